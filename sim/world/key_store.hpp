@@ -1,0 +1,67 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <cstdint>
+
+#include "sim/world/scenario.hpp"
+
+namespace retrysim {
+
+struct StoredAnswer {
+  const Outcome* outcome = nullptr;  // null while nothing is stored
+  Nanos expires = 0;
+  std::uint32_t bill = 0;
+};
+
+struct KeyEntry {
+  StoredAnswer stored;
+  std::uint64_t payload = 0;
+  std::uint32_t in_flight = 0;
+  bool overlapped = false;
+};
+
+/// The idempotency keys that servers hold for one workflow. A `slot` is a key at one dependency.
+class KeyStore {
+ public:
+  enum class Verdict : std::uint8_t { execute, replay, mismatch, in_flight };
+  struct Lookup {
+    Verdict verdict;
+    StoredAnswer stored{};
+  };
+
+  /// After `execute` the key is in flight until `finish`.
+  Lookup look_up(std::uint64_t slot, std::uint64_t payload, const Idempotency& rules, Nanos now) {
+    KeyEntry& entry = entries_[slot];
+    if (now >= entry.stored.expires) entry.stored = {};
+    const bool known = entry.stored.outcome != nullptr || entry.in_flight > 0;
+    if (known && entry.payload != payload) return {Verdict::mismatch};
+    if (entry.stored.outcome != nullptr) return {Verdict::replay, entry.stored};
+    if (known && rules.in_flight != Idempotency::InFlight::execute) return {Verdict::in_flight};
+    entry.payload = payload;
+    entry.overlapped = known;
+    ++entry.in_flight;
+    return {Verdict::execute};
+  }
+
+  /// Whether the key's latest execution began while another was in flight.
+  bool has_overlapped(std::uint64_t slot) { return entries_[slot].overlapped; }
+
+  void finish(std::uint64_t slot) { --entries_[slot].in_flight; }
+
+  /// The first answer stays until it expires, and an error does not take a key that is in flight.
+  void store(std::uint64_t slot, std::uint64_t payload, StoredAnswer stored, bool committed,
+             Nanos now) {
+    KeyEntry& entry = entries_[slot];
+    if (now < entry.stored.expires || (!committed && entry.in_flight > 0)) return;
+    entry.payload = payload;
+    entry.stored = stored;
+  }
+
+  void clear() { entries_.clear(); }
+
+ private:
+  tsl::robin_map<std::uint64_t, KeyEntry> entries_;
+};
+
+}  // namespace retrysim

@@ -1,0 +1,30 @@
+#include "sim/world/ledger.hpp"
+
+#include <utility>
+
+namespace retrysim {
+
+std::optional<DuplicateCause> Ledger::commit(std::uint64_t intent, IdempotencyKey key,
+                                             DuplicateCause same_key_cause) {
+  Intent& entry = intents_[intent];
+  const IdempotencyKey previous_key = std::exchange(entry.last_key, key);
+  if (++entry.commits == 1) return std::nullopt;
+  if (key == no_key) return DuplicateCause::keyless;
+  return key == previous_key ? same_key_cause : DuplicateCause::new_key;
+}
+
+void Ledger::call_ended(std::uint64_t intent, bool succeeded) {
+  intents_[intent].acknowledged |= succeeded;
+}
+
+void Ledger::settle(Counts& counts) {
+  counts[Count::intents] += intents_.size();
+  for (const auto& [id, intent] : intents_) {
+    if (intent.commits > 1) ++counts[Count::duplicated_intents];
+    if (intent.commits > 0 && !intent.acknowledged) ++counts[Count::unacknowledged_effects];
+    if (intent.commits == 0 && intent.acknowledged) ++counts[Count::suppressed_effects];
+  }
+  intents_.clear();
+}
+
+}  // namespace retrysim
