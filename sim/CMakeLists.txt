@@ -4,7 +4,6 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json 3.10 REQUIRED)
 find_package(fmt 8 REQUIRED)
-find_package(tsl-robin-map REQUIRED)
 find_package(yaml-cpp REQUIRED)
 set(yaml_target yaml-cpp::yaml-cpp)
 if(NOT TARGET ${yaml_target}) # its name before version 0.8
@@ -43,8 +42,7 @@ target_include_directories(retrysim_library SYSTEM PRIVATE ${PCG_INCLUDE_DIR})
 target_link_libraries(retrysim_library PRIVATE
   fmt::fmt ${yaml_target} Threads::Threads
   $<BUILD_INTERFACE:Boost::headers>
-  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-  $<BUILD_INTERFACE:tsl::robin_map>)
+  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 add_executable(retrysim ${cli_sources})
 set_target_properties(retrysim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

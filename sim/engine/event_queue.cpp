@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
+#include <utility>
 
 #include "sim/engine/errors.hpp"
 
@@ -16,11 +17,21 @@ constexpr std::size_t lowest_bit(std::uint64_t word) {
 
 }  // namespace
 
-EventQueue::EventQueue() : slots_(slot_count, &end_) {}
+EventQueue::EventQueue() {
+  slots_.fill(&end_);
+  end_.next_ = &end_;
+  end_.time_ = never;
+}
 
 inline std::size_t EventQueue::slot_of(Nanos time) const {
   const auto difference = static_cast<std::uint64_t>(time ^ cursor_);
-  const unsigned level = (63U - static_cast<unsigned>(std::countl_zero(difference))) / digit_bits;
+  static constexpr auto level_of = [] {
+    std::array<std::uint8_t, 64> by_highest_bit{};
+    for (unsigned i = 0; i < 64; ++i) by_highest_bit[i] = static_cast<std::uint8_t>(i / digit_bits);
+    return by_highest_bit;
+  }();
+  const std::size_t level =
+      level_of[63U ^ static_cast<unsigned>(std::countl_zero(difference | 1U))];
   return level << digit_bits |
          (static_cast<std::size_t>(time) >> (level * digit_bits)) % (1U << digit_bits);
 }
@@ -62,16 +73,25 @@ inline void EventQueue::insert(Event& event) {
   occupied_words_[slot >> digit_bits] |= bit(slot / 64);
 }
 
+inline void EventQueue::insert_newest() {
+  if (newest_ != nullptr) insert(*std::exchange(newest_, nullptr));
+}
+
 void EventQueue::schedule(Event& event, Nanos time, Rank rank) {
   assert(!event.is_scheduled() && time >= now_ && rank < (1U << rank_bits));
   event.time_ = time;
   if (time == never) return;
   event.order_ = std::uint64_t{rank} << (64 - rank_bits) | ++scheduled_;
-  insert(event);
+  insert_newest();
+  newest_ = &event;
 }
 
 void EventQueue::remove(Event& event) {
   event.order_ = 0;
+  if (&event == newest_) {
+    newest_ = nullptr;
+    return;
+  }
   if (event.time_ == cursor_) return;
   *event.link_ = event.next_;
   event.next_->link_ = event.link_;
@@ -100,32 +120,42 @@ inline bool EventQueue::has_due() {
   return event;
 }
 
+/// Moves a slot's events to the levels below.
+inline void EventQueue::spread(Event* first, bool warm) {
+  if (warm) [[unlikely]] {
+    for (const Event* event = first; event != &end_; event = event->next_) event->prefetch(false);
+    for (const Event* event = first; event != &end_; event = event->next_) event->prefetch(true);
+  }
+  while (first != &end_) insert(*std::exchange(first, first->next_));
+}
+
 inline Event* EventQueue::take_next(Nanos limit) {
   while (true) {
     if (!due_.empty()) {
       if (cursor_ > limit) return nullptr;
+      insert_newest();
       if (Event* event = take_due()) return event;
     }
     const std::size_t slot = first_slot();
-    if (slot == slot_count) return nullptr;
-    Event* event = slots_[slot];
+    Event* event = slot != slot_count ? slots_[slot] : &end_;
     const bool alone = event->next_ == &end_;
     const std::size_t shift = alone ? 0 : (slot >> digit_bits) * digit_bits;
     const Nanos start = event->time_ >> shift << shift;
-    if (start > limit) return nullptr;
+    if (newest_ != nullptr && newest_->time_ <= start) [[unlikely]] {
+      insert_newest();
+      continue;
+    }
+    if (start > limit || event == &end_) return nullptr;
     cursor_ = start;
     fired_at_cursor_ = 0;
     empty_slot(slot);
     if (alone) return event;
-    while (event != &end_) {
-      Event* const next = event->next_;
-      insert(*event);
-      event = next;
-    }
+    spread(event, prefetching_ && slot >> digit_bits == 1);
   }
 }
 
 Nanos EventQueue::next_time() {
+  insert_newest();
   if (has_due()) return cursor_;
   const std::size_t slot = first_slot();
   Nanos earliest = never;
@@ -136,7 +166,7 @@ Nanos EventQueue::next_time() {
   return earliest;
 }
 
-void EventQueue::run_through(Nanos limit) {
+[[gnu::flatten]] void EventQueue::run_through(Nanos limit) {
   while (Event* event = take_next(limit)) {
     now_ = event->time_;
     event->order_ = 0;
@@ -150,6 +180,7 @@ void EventQueue::advance_to(Nanos time) {
 }
 
 void EventQueue::reset() {
+  insert_newest();
   for (const Due& due : due_) due.event->order_ = 0;
   due_.clear();
   for (std::size_t slot = first_slot(); slot != slot_count; slot = first_slot()) {

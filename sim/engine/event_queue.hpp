@@ -21,6 +21,9 @@ class Event {
   Event& operator=(const Event&) = delete;
 
   virtual void fire() = 0;
+  /// Called twice just before it fires, to fetch into the cache what `fire` will read: first the
+  /// records that it points to, and then, `further`, those that they point to.
+  virtual void prefetch(bool /*further*/) const {}
   [[nodiscard]] bool is_scheduled() const { return order_ != 0; }
   /// When it was last scheduled to fire.
   [[nodiscard]] Nanos time() const { return time_; }
@@ -70,6 +73,9 @@ class EventQueue {
   /// As `run_through`, and then moves the clock to `time`.
   void advance_to(Nanos time);
 
+  /// Worth its cost only once the records of a run have outgrown the cache.
+  void set_prefetching(bool on) { prefetching_ = on; }
+
   /// Drops all events and returns to time 0.
   void reset();
 
@@ -90,6 +96,8 @@ class EventQueue {
   [[nodiscard]] std::size_t slot_of(Nanos time) const;
   [[nodiscard]] std::size_t first_slot() const;
   void insert(Event& event);
+  void insert_newest();
+  void spread(Event* first, bool warm);
   void insert_due(Event& event);
   void remove(Event& event);
   void empty_slot(std::size_t slot);
@@ -97,15 +105,20 @@ class EventQueue {
   Event* take_due();
   Event* take_next(Nanos limit);
 
+  bool prefetching_ = false;
   Nanos now_ = 0;
   Nanos cursor_ = 0;  // never ahead of a pending event
   std::uint64_t scheduled_ = 0;
   std::uint64_t fired_at_cursor_ = 0;
+  // The last event scheduled stays out of the wheel for a moment. Its time comes from a slow
+  // random draw, and this lets the CPU start on the next event without waiting for that.
+  Event* newest_ = nullptr;
   std::vector<Due> due_;  // a heap of the events at the cursor; cancelled ones are skipped
-  std::vector<Event*> slots_;
+
   ListEnd end_;  // a real node, so that linking needs no branch
   std::array<std::uint64_t, levels> occupied_words_{};
   std::array<std::uint64_t, slot_count / 64> occupied_slots_{};
+  std::array<Event*, slot_count> slots_;
 };
 
 }  // namespace retrysim

@@ -5,56 +5,52 @@
 #include <memory>
 #include <vector>
 
-#include "sim/engine/errors.hpp"
+#include "sim/engine/arena.hpp"
 
 namespace retrysim {
 
-/// Bounds the records of one run, so a queue that grows without end is an error and not a crash.
-class MemoryBudget {
- public:
-  static constexpr std::size_t limit_bytes = std::size_t{768} << 20U;
-
-  void take(std::size_t bytes) {
-    used_bytes_ += bytes;
-    if (used_bytes_ > limit_bytes) {
-      throw JobError(
-          "calls and requests in flight passed the limit of 768 MB (about 1.5 million): work "
-          "arrives faster than it ends. Bound the dependency's queue, give the policy a timeout "
-          "or an attempt limit, or lower the load");
-    }
-  }
-
- private:
-  std::size_t used_bytes_ = 0;
-};
+/// Asks for every cache line of a record.
+template <class Record>
+void prefetch_record(const Record* record) {
+  const auto* bytes = reinterpret_cast<const char*>(record);
+  for (std::size_t offset = 0; offset < sizeof(Record); offset += 64)
+    __builtin_prefetch(bytes + offset);
+  __builtin_prefetch(bytes + sizeof(Record) - 1);
+}
 
 /// Reusable records at fixed addresses. A record comes back as it was left, not reconstructed,
 /// and stays readable after release.
 template <class Record>
 class Pool {
  public:
-  explicit Pool(MemoryBudget& budget) : budget_(&budget) {}
-
-  Record& acquire() {
-    if (free_count_ == 0) grow();
-    return *free_[--free_count_];
+  explicit Pool(Arena& arena) : arena_(&arena) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() {
+    for (Chunk* chunk : chunks_) std::destroy_at(chunk);
   }
 
-  void release(Record& record) { free_[free_count_++] = &record; }
+  Record& acquire() {
+    if (top_ == free_.data()) [[unlikely]]
+      grow();
+    return **--top_;
+  }
 
-  [[nodiscard]] bool all_released() const { return free_count_ == free_.size(); }
+  void release(Record& record) { *top_++ = &record; }
+
+  [[nodiscard]] bool all_released() const { return top_ == free_.data() + free_.size(); }
 
   /// Visits released records too, in an order that no result may depend on.
   template <class Visit>
   void for_each(Visit visit) {
-    for (const auto& chunk : chunks_) {
+    for (Chunk* chunk : chunks_) {
       for (Record& record : *chunk) visit(record);
     }
   }
 
   void release_all() {
     if (all_released()) return;
-    free_count_ = 0;
+    top_ = free_.data();
     for_each([this](Record& record) { release(record); });
   }
 
@@ -62,16 +58,16 @@ class Pool {
   using Chunk = std::array<Record, 64>;
 
   [[gnu::noinline]] void grow() {
-    budget_->take(sizeof(Chunk));
-    chunks_.push_back(std::make_unique<Chunk>());
+    chunks_.push_back(new (arena_->allocate(sizeof(Chunk))) Chunk);
     free_.resize(free_.size() + chunks_.back()->size());
+    top_ = free_.data();
     for (Record& record : *chunks_.back()) release(record);
   }
 
   std::vector<Record*> free_;
-  std::size_t free_count_ = 0;
-  std::vector<std::unique_ptr<Chunk>> chunks_;
-  MemoryBudget* budget_;
+  Record** top_ = nullptr;
+  std::vector<Chunk*> chunks_;
+  Arena* arena_;
 };
 
 }  // namespace retrysim

@@ -44,11 +44,13 @@ constexpr auto exp_table = [] {
   return table;
 }();
 
-template <std::size_t Size>
-double polynomial(const std::array<double, Size>& highest_first, double x) {
-  double sum = highest_first[0];
-  for (std::size_t i = 1; i < Size; ++i) sum = sum * x + highest_first[i];
-  return sum;
+/// In pairs of terms, which the CPU can work out side by side.
+double quintic(const std::array<double, 6>& highest_first, double x) {
+  const auto pair = [&](std::size_t first) {
+    return highest_first[first] * x + highest_first[first + 1];
+  };
+  const double x2 = x * x;
+  return (pair(4) + pair(2) * x2) + pair(0) * (x2 * x2);
 }
 
 }  // namespace
@@ -70,8 +72,12 @@ double exp(double x) {
   if (x > 709) return std::numeric_limits<double>::infinity();
   if (x < -708) return 0;
   constexpr double step = std::numbers::ln2 / table_size;
-  const auto steps = static_cast<std::int64_t>(x * (1 / step));
-  const double r = x - static_cast<double>(steps) * step;
+  constexpr double rounder =
+      0x1.8p52;  // a sum with this has no fraction, and the integer in its low bits
+  const double rounded = x * (1 / step) + rounder;
+  const std::int64_t steps =
+      std::bit_cast<std::int64_t>(rounded) - std::bit_cast<std::int64_t>(rounder);
+  const double r = x - (rounded - rounder) * step;
   const double r2 = r * r;
   const auto scale =
       std::bit_cast<double>(((steps >> table_bits) + exponent_bias) << mantissa_bits);
@@ -81,6 +87,7 @@ double exp(double x) {
 
 double power(double base, unsigned long long exponent) {
   double result = 1;
+  if (base == 2 && exponent < 63) return static_cast<double>(std::int64_t{1} << exponent);
   for (; exponent != 0; exponent /= 2) {
     result *= exponent % 2 == 1 ? base : 1;
     base *= base;
@@ -99,15 +106,19 @@ double normal_quantile(double p) {
   constexpr std::array tail_top{-7.784894002430293e-03, -3.223964580411365e-01,
                                 -2.400758277161838e+00, -2.549732539343734e+00,
                                 4.374664141464968e+00,  2.938163982698783e+00};
-  constexpr std::array tail_bottom{7.784695709041462e-03, 3.224671290700398e-01,
-                                   2.445134137142996e+00, 3.754408661907416e+00, 1.0};
+  constexpr std::array tail_bottom{0.0,
+                                   7.784695709041462e-03,
+                                   3.224671290700398e-01,
+                                   2.445134137142996e+00,
+                                   3.754408661907416e+00,
+                                   1.0};
   constexpr double tail = 0.02425;
   if (p > tail && p < 1 - tail) {
     const double q = p - 0.5;
-    return q * polynomial(centre_top, q * q) / polynomial(centre_bottom, q * q);
+    return q * quintic(centre_top, q * q) / quintic(centre_bottom, q * q);
   }
   const double q = std::sqrt(-2 * log(p < 0.5 ? p : 1 - p));
-  const double z = polynomial(tail_top, q) / polynomial(tail_bottom, q);
+  const double z = quintic(tail_top, q) / quintic(tail_bottom, q);
   return p < 0.5 ? z : -z;
 }
 

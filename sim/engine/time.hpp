@@ -20,13 +20,17 @@ constexpr Nanos minute = 60 * second;
 constexpr Nanos hour = 60 * minute;
 constexpr Nanos day = 24 * hour;
 
-constexpr Nanos saturating_add(Nanos a, Nanos b) { return a > never - b ? never : a + b; }
+constexpr Nanos saturating_add(Nanos a, Nanos b) {
+  Nanos sum = 0;
+  return __builtin_add_overflow(a, b, &sum) ? never : sum;
+}
 
 constexpr Nanos saturate(Wide value) { return value > never ? never : static_cast<Nanos>(value); }
 
 /// Rounds to the nearest nanosecond. Negative values become 0; huge ones and NaN become `never`.
 constexpr Nanos to_nanos(double value) {
-  if (!(value < 0x1p63)) return never;
+  if (!(value < 0x1p63)) [[unlikely]]
+    return never;
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): the value is positive, and llround is a call.
   return value > 0 ? static_cast<Nanos>(value + 0.5) : 0;
 }

@@ -15,7 +15,7 @@ IdempotencyKey fresh_key(Call& call) { return combine(~call.draws.bits(), ++call
 
 }  // namespace
 
-void LayerCall::fire() {
+[[gnu::flatten]] void LayerCall::fire() {
   if (in_flight != nullptr) {
     layer->hedge(*this);
     return;
@@ -24,9 +24,15 @@ void LayerCall::fire() {
   layer->begin_attempt(*this);
 }
 
+void LayerCall::prefetch(bool further) const {
+  further ? prefetch_record(call) : prefetch_record(this);
+}
+
 void LayerCall::cancel(Cut why) { layer->cancel(*this, why); }
 void Attempt::fire() { owner->layer->expire(*this); }
-void Attempt::answer(const Result& result) { owner->layer->end_attempt(*this, result); }
+[[gnu::flatten]] void Attempt::answer(const Result& result) {
+  owner->layer->end_attempt(*this, result);
+}
 
 Layer::Layer(const LayerSettings& settings, LayerContext& context, Target& inner, Ranks ranks,
              Rank inner_layers)
@@ -52,7 +58,7 @@ void Layer::reset(std::size_t clients) {
   }
 }
 
-Nanos Layer::start(Caller& caller, Call& call, IdempotencyKey key) {
+[[gnu::flatten]] Nanos Layer::start(Caller& caller, Call& call, IdempotencyKey key) {
   if (call.write && key == no_key) {
     if (settings_.idempotency_key == KeyScope::per_call) key = fresh_key(call);
     if (settings_.idempotency_key == KeyScope::by_payload) key = scramble(call.payload);
@@ -71,7 +77,7 @@ Nanos Layer::start(Caller& caller, Call& call, IdempotencyKey key) {
   if (budget_settings_ != nullptr) budgets_[call.client].call_began(*budget_settings_, now());
 
   if (const auto stop = check_cost(call)) {
-    give_up(state, {.ending = Ending::unaffordable}, *stop);
+    give_up(state, {.ending = Ending::unaffordable, .stop = *stop}, *stop);
   } else {
     begin_attempt(state);
   }
@@ -146,10 +152,16 @@ void Layer::expire(Attempt& attempt) {
   end_attempt(attempt, timeout);
 }
 
-void Layer::give_up(LayerCall& state, Result failure, Stop stop) {
-  failure.stop = stop;
-  if (stop == Stop::breaker && failure.ending != Ending::breaker_open) {
-    failure.breaker_open_for = breakers_[state.call->client].time_left_open(now());
+[[gnu::noinline]] void Layer::give_up(LayerCall& state, Result failure, Stop stop) {
+  // A call that ends on one of the client's own rejections stops for that reason.
+  if (failure.ending == Ending::breaker_open) {
+    failure.stop = Stop::breaker;
+  } else if (failure.ending == Ending::throttled) {
+    failure.stop = Stop::throttle;
+  } else if (failure.ending != Ending::unaffordable) {
+    failure.stop = stop;
+    if (stop == Stop::breaker)
+      failure.breaker_open_for = breakers_[state.call->client].time_left_open(now());
   }
   finish(state, failure);
 }

@@ -30,6 +30,7 @@ struct LayerCall final : Event, Work {
   std::uint32_t tries = 0;
 
   void fire() override;
+  void prefetch(bool further) const override;
   void cancel(Cut why) override;
 };
 
@@ -49,7 +50,7 @@ struct Attempt final : Event, Caller {
 
 /// What all the layers of one run share.
 struct LayerContext {
-  LayerContext(EventQueue& events, MemoryBudget& memory, PolicyListener& policy_listener)
+  LayerContext(EventQueue& events, Arena& memory, PolicyListener& policy_listener)
       : queue(events), listener(policy_listener), calls(memory), attempts(memory) {}
 
   EventQueue& queue;
@@ -74,12 +75,6 @@ class Layer final : public Target {
   friend struct LayerCall;
   friend struct Attempt;
 
-  struct Plan {
-    std::optional<Stop> stop;
-    Nanos wait = 0;
-    WaitReason reason = WaitReason::hedge;
-  };
-
   void begin_attempt(LayerCall& state);
   bool admit(LayerCall& state);
   void end_attempt(Attempt& attempt, const Result& result);
@@ -88,7 +83,8 @@ class Layer final : public Target {
   void record_health(const Attempt& attempt, const Result* result);
   void fail(LayerCall& state, const Result& failure);
   void hedge(LayerCall& state);
-  Plan plan_retry(LayerCall& state, const Result& failure, bool retryable);
+  void consult_rule(LayerCall& state, const Result& failure);
+  void retry(LayerCall& state, const Result& failure, Nanos wait, WaitReason reason);
   std::optional<Stop> check_attempts(const LayerCall& state) const;
   std::optional<Stop> check_resources(LayerCall& state, const Result& failure, Nanos wait);
   std::optional<Stop> check_cost(Call& call) const;

@@ -5,7 +5,7 @@
 
 namespace retrysim {
 
-bool Layer::admit(LayerCall& state) {
+[[gnu::noinline]] bool Layer::admit(LayerCall& state) {
   Call& call = *state.call;
   Result rejection;
   if (throttle_settings_ != nullptr &&
@@ -28,7 +28,8 @@ bool Layer::admit(LayerCall& state) {
   return false;
 }
 
-void Layer::record_health(const Attempt& attempt, const Result* result) {
+[[gnu::flatten, gnu::noinline]] void Layer::record_health(const Attempt& attempt,
+                                                          const Result* result) {
   Call& call = *attempt.owner->call;
   const auto counted = [&](const std::optional<FailureList>& counts) {
     return !result->ok() && (counts ? *counts : settings_.retry_on).matches(*result);
@@ -97,62 +98,67 @@ inline double Layer::draw_jitter(Call& call) {
   return draw;
 }
 
-inline Layer::Plan Layer::plan_retry(LayerCall& state, const Result& failure, bool retryable) {
+/// Asks the rule that a C++ user has written.
+[[gnu::noinline]] void Layer::consult_rule(LayerCall& state, const Result& failure) {
   Call& call = *state.call;
-  Plan plan;
-  if (!rules_.empty()) {
-    const auto wait = rules_[call.client]->wait_after(
-        {failure, state.tries, call.write, now(), now() - state.started, draw_jitter(call)});
-    retryable = wait.has_value();
-    plan = {.stop = {}, .wait = std::max<Nanos>(wait.value_or(0), 0), .reason = WaitReason::rule};
+  const auto wait = rules_[call.client]->wait_after(
+      {failure, state.tries, call.write, now(), now() - state.started, draw_jitter(call)});
+  if (const auto stop = wait ? check_attempts(state) : Stop::not_retryable) {
+    give_up(state, failure, *stop);
+  } else {
+    retry(state, failure, std::max<Nanos>(wait.value_or(0), 0), WaitReason::rule);
   }
-  if (!retryable) return {.stop = Stop::not_retryable};
-  if (const auto stop = check_attempts(state)) return {.stop = stop};
-
-  if (rules_.empty()) {
-    // Both jitters share a draw, so that max(backoff, Retry-After) can be jittered as a whole.
-    const double draw = draw_jitter(call);
-    const Backoff& backoff = settings_.backoff;
-    plan.wait = backoff.wait(choose(backoff.base_by_failure, failure, backoff.base), state.tries,
-                             draw, state.backoff_memory);
-    plan.reason = plan.wait == 0 ? WaitReason::immediate : WaitReason::backoff;
-    if (failure.has_retry_after()) {
-      const auto wait = settings_.retry_after.wait(plan.wait, failure.retry_after, draw);
-      if (!wait) return {.stop = Stop::retry_after};
-      if (*wait != plan.wait) plan.reason = WaitReason::retry_after;
-      plan.wait = *wait;
-    }
-  }
-  plan.stop = check_resources(state, failure, plan.wait);
-  return plan;
 }
 
-void Layer::fail(LayerCall& state, const Result& failure) {
-  const bool retryable = settings_.retry_list(state.call->write).matches(failure);
+[[gnu::flatten, gnu::noinline]] void Layer::fail(LayerCall& state, const Result& failure) {
+  Call& call = *state.call;
+  const bool retryable = settings_.retry_list(call.write).matches(failure);
   if (budget_settings_ != nullptr && retryable)
-    budgets_[state.call->client].attempt_failed(*budget_settings_);
+    budgets_[call.client].attempt_failed(*budget_settings_);
   if (state.in_flight != nullptr) {
     if (!retryable) queue_.cancel(state);  // no more hedges, but those in flight may still win
     return;
   }
   queue_.cancel(state);
-
-  const Plan plan = plan_retry(state, failure, retryable);
-  if (plan.stop) {
-    Stop stop = *plan.stop;
-    if (failure.ending == Ending::breaker_open) stop = Stop::breaker;
-    if (failure.ending == Ending::throttled) stop = Stop::throttle;
-    if (failure.ending == Ending::unaffordable) stop = failure.stop;
-    give_up(state, failure, stop);
+  if (!rules_.empty()) {
+    consult_rule(state, failure);
     return;
   }
-  context_.listener.retry_planned(*state.call, settings_, failure, plan.wait, plan.reason);
-  state.waiting_since = now();
-  // Queued even when the wait is 0, so that the stack stays shallow and other clients get a turn.
-  queue_.schedule_in(state, plan.wait, ranks_.send());
+  if (const auto stop = retryable ? check_attempts(state) : Stop::not_retryable) {
+    give_up(state, failure, *stop);
+    return;
+  }
+
+  // Both jitters share a draw, so that max(backoff, Retry-After) can be jittered as a whole.
+  const double draw = draw_jitter(call);
+  const Backoff& backoff = settings_.backoff;
+  Nanos wait = backoff.wait(choose(backoff.base_by_failure, failure, backoff.base), state.tries,
+                            draw, state.backoff_memory);
+  WaitReason reason = wait == 0 ? WaitReason::immediate : WaitReason::backoff;
+  if (failure.has_retry_after()) {
+    const auto obeyed = settings_.retry_after.wait(wait, failure.retry_after, draw);
+    if (!obeyed) {
+      give_up(state, failure, Stop::retry_after);
+      return;
+    }
+    if (*obeyed != wait) reason = WaitReason::retry_after;
+    wait = *obeyed;
+  }
+  retry(state, failure, wait, reason);
 }
 
-void Layer::hedge(LayerCall& state) {
+inline void Layer::retry(LayerCall& state, const Result& failure, Nanos wait, WaitReason reason) {
+  if (const auto stop = check_resources(state, failure, wait)) {
+    give_up(state, failure, *stop);
+    return;
+  }
+  context_.listener.retry_planned(*state.call, settings_, failure, wait, reason);
+  state.waiting_since = now();
+  // Queued even when the wait is 0, so that the stack stays shallow and other clients get a turn.
+  queue_.schedule_in(state, wait, ranks_.send());
+}
+
+[[gnu::noinline]] void Layer::hedge(LayerCall& state) {
   const Result no_answer_yet{.ending = Ending::timeout};
   if (check_attempts(state) || check_resources(state, no_answer_yet, 0)) return;
   context_.listener.retry_planned(*state.call, settings_, no_answer_yet, 0, WaitReason::hedge);

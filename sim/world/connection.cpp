@@ -17,7 +17,7 @@ bool leaves_write_in_doubt(const Request& request) {
 
 void Request::cancel(Cut why) { step->dependency->abandon(*this, why); }
 
-Nanos Dependency::start(Caller& caller, Call& call, IdempotencyKey key) {
+[[gnu::flatten]] Nanos Dependency::start(Caller& caller, Call& call, IdempotencyKey key) {
   auto& flow = static_cast<Flow&>(call);
   Request& request = stage_.requests.acquire();
   caller.work = &request;

@@ -5,7 +5,7 @@
 
 namespace retrysim {
 
-void Request::fire() {
+[[gnu::flatten]] void Request::fire() {
   Dependency& dependency = *step->dependency;
   if (stage == Stage::in_service) {
     dependency.end_service(*this);
@@ -16,6 +16,20 @@ void Request::fire() {
   } else {
     dependency.reply(*this);
   }
+}
+
+void Request::prefetch(bool further) const {
+  if (!further) {
+    prefetch_record(this);
+    prefetch_record(flow);
+  }
+  if (caller == nullptr) return;
+  // Nearly always an attempt, and the flow's outermost layer. A wrong guess only wastes a fetch.
+  constexpr std::ptrdiff_t line = 64;
+  const auto* record =
+      further ? reinterpret_cast<const char*>(flow->work) : reinterpret_cast<const char*>(caller);
+  for (const std::ptrdiff_t offset : {-line / 2, line / 2, line + line / 4})
+    __builtin_prefetch(record + offset);
 }
 
 Dependency::Dependency(Stage& stage, std::size_t index, Ranks ranks)
@@ -71,7 +85,7 @@ Nanos Dependency::arrive(Request& request) {
   return never;
 }
 
-void Dependency::enqueue(Request& request) {
+[[gnu::noinline]] void Dependency::enqueue(Request& request) {
   request.stage = Request::Stage::queued;
   queue_.push_back(&request);
   ++queued_;
@@ -80,7 +94,7 @@ void Dependency::enqueue(Request& request) {
   raise(count(DependencyCount::peak_queue), queued_);
 }
 
-void Dependency::drop(Request& request) {
+[[gnu::noinline]] void Dependency::drop(Request& request) {
   request.stage = Request::Stage::dropped;
   ++count(DependencyCount::dropped);
   leave_queue();
@@ -128,7 +142,8 @@ void Dependency::end_service(Request& request) {
   }
 }
 
-void Dependency::downstream_ended(Request& request, bool succeeded) {
+[[gnu::flatten, gnu::noinline]] void Dependency::downstream_ended(Request& request,
+                                                                  bool succeeded) {
   if (!succeeded) {
     request.outcome = &canned::downstream_failed;
     request.retry_at = 0;
@@ -145,15 +160,15 @@ void Dependency::complete(Request& request) {
     count(DependencyCount::wasted_work) += work;
   }
   if (stage_.observed()) publish_service(request);
-  free_worker();
+  if (queued_ == 0) {
+    --busy_workers_;
+  } else {
+    serve_next();
+  }
   reply(request);
 }
 
-void Dependency::free_worker() {
-  if (queued_ == 0) {
-    --busy_workers_;
-    return;
-  }
+[[gnu::noinline]] void Dependency::serve_next() {
   const bool newest = spec_.capacity.last_in_first_out;
   Request& next = newest ? *queue_.back() : *queue_.front();
   newest ? queue_.pop_back() : queue_.pop_front();

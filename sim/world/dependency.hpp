@@ -42,7 +42,7 @@ class Dependency final : public Target {
   Nanos serve(Request& request, bool may_end_at_once);
   void end_service(Request& request);
   void complete(Request& request);
-  void free_worker();
+  void serve_next();
   void charge(const Request& request, bool for_tokens);
   void publish_service(const Request& request) const;
 

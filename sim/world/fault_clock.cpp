@@ -28,7 +28,8 @@ void FaultClock::reset(RandomKey key) {
   next_change_ = saturating_add(next_change_, spell.sample(key_, Purpose::outage, changes_));
 }
 
-Nanos finish_time(const std::vector<Slowdown>& slowdowns, Nanos start, Nanos work) {
+[[gnu::noinline]] Nanos finish_time(const std::vector<Slowdown>& slowdowns, Nanos start,
+                                    Nanos work) {
   Nanos now = start;
   for (const Slowdown& slowdown : slowdowns) {
     if (slowdown.until <= now) continue;

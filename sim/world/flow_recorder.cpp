@@ -101,7 +101,7 @@ void record_call_ended(Stage& stage, const Flow& flow, const Result& result,
   } else if (!succeeded) {
     ++counts[result.stop];
   }
-  raise(counts[Count::elapsed], stage.now());
+  counts[Count::elapsed] = stage.now();
   raise(counts[Count::slowest_call], latency);
   (succeeded ? stage.tally->success_latency : stage.tally->failure_latency).add(latency);
   for (const std::size_t account : flow.step->accounts) {

@@ -26,7 +26,7 @@ std::uint64_t place_in_scope(const Flow& flow) {
 
 }  // namespace
 
-void Flow::answer(const Result& result) { step->runner->end_call(*this, result); }
+[[gnu::flatten]] void Flow::answer(const Result& result) { step->runner->end_call(*this, result); }
 void Pause::cancel(Cut /*why*/) { flow->step->runner->cancel_pause(*this); }
 void Shared::fire() { root->step->runner->interrupt(*root, Cut::workflow_time); }
 
@@ -69,7 +69,8 @@ void FlowRunner::start_workflow(const Step& first, RandomKey draws, std::uint64_
   approach_call(flow, true);
 }
 
-void FlowRunner::start_downstream(const Step& first, Request& request) {
+[[gnu::flatten, gnu::noinline]] void FlowRunner::start_downstream(const Step& first,
+                                                                  Request& request) {
   Flow& flow = open_flow(first, request.draws.child(request.number), request.shared, 0);
   flow.serving = &request;
   approach_call(flow, true);
@@ -105,7 +106,7 @@ void FlowRunner::begin_call(Flow& flow) {
   step.target->start(flow, flow, step.key);
 }
 
-void FlowRunner::prepare_shared_call(Flow& flow) {
+[[gnu::noinline]] void FlowRunner::prepare_shared_call(Flow& flow) {
   const Step& step = *flow.step;
   flow.intent = step.intent != 0 ? combine(intent_scope(flow), step.intent) : place_in_scope(flow);
   flow.payload = step.payload_for(flow.intent);
@@ -133,7 +134,7 @@ void FlowRunner::end_call(Flow& flow, const Result& result) {
   }
 }
 
-void FlowRunner::handle_failure(Flow& flow, const Result& failure) {
+[[gnu::noinline]] void FlowRunner::handle_failure(Flow& flow, const Result& failure) {
   const std::vector<FailureCase>& cases = flow.step->spec->on_failure;
   const auto match = std::find_if(cases.begin(), cases.end(),
                                   [&](const FailureCase& item) { return item.matches(failure); });
@@ -154,7 +155,7 @@ void FlowRunner::handle_failure(Flow& flow, const Result& failure) {
   }
 }
 
-void FlowRunner::begin_fallback(Flow& flow) {
+[[gnu::noinline]] void FlowRunner::begin_fallback(Flow& flow) {
   const std::uint64_t part = ~(std::uint64_t{flow.failure_case} << 32U | ++flow.fallbacks_begun);
   Flow& fallback = open_flow(*flow.step->fallbacks[flow.failure_case], flow.draws.child(part),
                              flow.shared, flow.client);

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <cstdint>
 
+#include "sim/world/id_map.hpp"
 #include "sim/world/scenario.hpp"
 
 namespace retrysim {
@@ -47,21 +46,23 @@ class KeyStore {
   /// Whether the key's latest execution began while another was in flight.
   bool has_overlapped(std::uint64_t slot) { return entries_[slot].overlapped; }
 
-  void finish(std::uint64_t slot) { --entries_[slot].in_flight; }
-
-  /// The first answer stays until it expires, and an error does not take a key that is in flight.
-  void store(std::uint64_t slot, std::uint64_t payload, StoredAnswer stored, bool committed,
-             Nanos now) {
+  /// Ends a request, which `held` the key if it was told to execute, and stores its answer if it
+  /// has one. The first answer stays until it expires, and an error does not take a key that
+  /// another request holds.
+  void finish(std::uint64_t slot, std::uint64_t payload, bool held, StoredAnswer answer,
+              Nanos now) {
     KeyEntry& entry = entries_[slot];
-    if (now < entry.stored.expires || (!committed && entry.in_flight > 0)) return;
+    entry.in_flight -= held ? 1 : 0;
+    if (answer.outcome == nullptr || now < entry.stored.expires || (!held && entry.in_flight > 0))
+      return;
     entry.payload = payload;
-    entry.stored = stored;
+    entry.stored = answer;
   }
 
   void clear() { entries_.clear(); }
 
  private:
-  tsl::robin_map<std::uint64_t, KeyEntry> entries_;
+  IdMap<KeyEntry> entries_;
 };
 
 }  // namespace retrysim

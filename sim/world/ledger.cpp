@@ -13,17 +13,17 @@ std::optional<DuplicateCause> Ledger::commit(std::uint64_t intent, IdempotencyKe
   return key == previous_key ? same_key_cause : DuplicateCause::new_key;
 }
 
-void Ledger::call_ended(std::uint64_t intent, bool succeeded) {
+[[gnu::flatten, gnu::noinline]] void Ledger::call_ended(std::uint64_t intent, bool succeeded) {
   intents_[intent].acknowledged |= succeeded;
 }
 
 void Ledger::settle(Counts& counts) {
-  counts[Count::intents] += intents_.size();
-  for (const auto& [id, intent] : intents_) {
+  intents_.for_each([&](const Intent& intent) {
+    ++counts[Count::intents];
     if (intent.commits > 1) ++counts[Count::duplicated_intents];
     if (intent.commits > 0 && !intent.acknowledged) ++counts[Count::unacknowledged_effects];
     if (intent.commits == 0 && intent.acknowledged) ++counts[Count::suppressed_effects];
-  }
+  });
   intents_.clear();
 }
 

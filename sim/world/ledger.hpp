@@ -1,13 +1,18 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <cstdint>
 #include <optional>
 
 #include "sim/world/counts.hpp"
+#include "sim/world/id_map.hpp"
 
 namespace retrysim {
+
+struct Intent {
+  IdempotencyKey last_key = no_key;
+  std::uint32_t commits = 0;
+  bool acknowledged = false;
+};
 
 /// The ground truth about one workflow's writes: what was meant, what committed, and what the
 /// caller was told.
@@ -22,13 +27,7 @@ class Ledger {
   void settle(Counts& counts);
 
  private:
-  struct Intent {
-    IdempotencyKey last_key = no_key;
-    std::uint32_t commits = 0;
-    bool acknowledged = false;
-  };
-
-  tsl::robin_map<std::uint64_t, Intent> intents_;
+  IdMap<Intent> intents_;
 };
 
 }  // namespace retrysim

@@ -23,7 +23,7 @@ void OutcomePicker::reset() {
   for (std::size_t i = 0; i < faults_.size(); ++i) faults_[i].reset(key.child(i));
 }
 
-bool OutcomePicker::take_from_limiter(RateLimiter& limiter, Request& request) {
+[[gnu::noinline]] bool OutcomePicker::take_from_limiter(RateLimiter& limiter, Request& request) {
   const Tokens tokens = request.step->spec->tokens;
   const Nanos wait = limiter.take(stage_.now(), std::int64_t{tokens.input} + tokens.output);
   if (wait == 0) return true;
@@ -52,7 +52,7 @@ const Outcome& OutcomePicker::pick(const Request& request) {
   return script_ends_.empty() ? canned::success : next_in_script(request);
 }
 
-const Outcome& OutcomePicker::next_in_script(const Request& request) {
+[[gnu::noinline]] const Outcome& OutcomePicker::next_in_script(const Request& request) {
   std::uint64_t& position = spec_.script_per_call
                                 ? request.shared->script_positions[request.draws.bits()]
                                 : script_position_;

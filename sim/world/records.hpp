@@ -61,7 +61,7 @@ struct Shared final : Event {
   KeyStore keys;
   Bills bills;
   std::vector<Request*> waiting_for_keys;
-  tsl::robin_map<std::uint64_t, std::uint64_t> script_positions;  // by call
+  IdMap<std::uint64_t> script_positions;  // by call
 
   void fire() override;
 };
@@ -140,6 +140,7 @@ struct Request final : Event, Work {
   }
 
   void fire() override;
+  void prefetch(bool further) const override;
   void cancel(Cut why) override;
 };
 

@@ -50,7 +50,8 @@ bool RecoveryMeter::is_prompt(Nanos latency) const {
   return latency - slowest_before_ <= slowest_before_;
 }
 
-void RecoveryMeter::add_call(Nanos started, Nanos latency, bool succeeded, bool finished) {
+[[gnu::noinline]] void RecoveryMeter::add_call(Nanos started, Nanos latency, bool succeeded,
+                                               bool finished) {
   if (started < disturbed_.until) {
     if (saturating_add(started, latency) >= disturbed_.from) return;
     ++before_.calls;

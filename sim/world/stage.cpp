@@ -60,7 +60,7 @@ Shared* Stage::open_shared(std::uint64_t workflow_id, const Program* program) {
   return &shared;
 }
 
-void Stage::settle(Shared& shared) {
+[[gnu::flatten, gnu::noinline]] void Stage::settle(Shared& shared) {
   if (has_writes) {
     shared.ledger.settle(counts);
     shared.keys.clear();
@@ -71,7 +71,7 @@ void Stage::settle(Shared& shared) {
       raise(counts.of(account, Count::dearest_workflow), shared.bills.total());
     shared.bills.settle(counts);
   }
-  if (!shared.script_positions.empty()) shared.script_positions.clear();
+  shared.script_positions.clear();
   shared.users = 0;
   shared_.release(shared);
 }
@@ -83,8 +83,8 @@ void Stage::settle_all() {
   });
 }
 
-TraceEvent Stage::layer_event(TraceEvent::Kind kind, const Flow& flow,
-                              const LayerSettings& layer) const {
+[[gnu::noinline]] TraceEvent Stage::layer_event(TraceEvent::Kind kind, const Flow& flow,
+                                                const LayerSettings& layer) const {
   TraceEvent result = event(kind, flow);
   result.layer = &layer;
   result.layers_within = static_cast<std::uint32_t>(&flow.step->policy->layers.back() - &layer);

@@ -54,7 +54,7 @@ class Stage final : public PolicyListener {
   const CountLayout layout;
   const bool has_writes;
   EventQueue queue;
-  MemoryBudget memory;
+  Arena memory;
   Pool<Flow> flows{memory};
   Pool<Pause> pauses{memory};
   Pool<Request> requests{memory};

@@ -32,7 +32,7 @@ void Traffic::begin_run() {
   schedule_arrival();
 }
 
-void Traffic::fire() {
+[[gnu::flatten]] void Traffic::fire() {
   if (load_.form != Load::Form::open) {
     for (std::uint32_t client = 0; client < load_.clients; ++client) start(client, client);
     return;
@@ -66,6 +66,14 @@ void Traffic::enter_phase(std::size_t phase, Nanos start) {
   mean_gap_ = rate.millionths == 0 ? 0 : second / rate.per_second();
 }
 
+/// The CPU overlaps independent draws, so a batch costs much less than one at a time.
+[[gnu::noinline]] void Traffic::draw_gaps(std::uint64_t first) {
+  for (std::size_t i = 0; i < gaps_.size(); ++i) {
+    const double draw = stage_.run_key.uniform(Purpose::arrival, phase_ << 40U | (first + i));
+    gaps_[i] = to_nanos(-mean_gap_ * portable::log(draw));
+  }
+}
+
 void Traffic::schedule_arrival() {
   // Poisson arrivals have no memory, so each phase can start afresh.
   for (; phase_ < load_.phases.size(); enter_phase(phase_ + 1, phase_end_)) {
@@ -76,8 +84,8 @@ void Traffic::schedule_arrival() {
       last_arrival_ =
           saturate(phase_start_ + Wide{rate.period} * million * index / rate.millionths);
     } else {
-      const double draw = stage_.run_key.uniform(Purpose::arrival, phase_ << 40U | index);
-      last_arrival_ = saturating_add(last_arrival_, to_nanos(-mean_gap_ * portable::log(draw)));
+      if (index % gaps_.size() == 0) draw_gaps(index);
+      last_arrival_ = saturating_add(last_arrival_, gaps_[index % gaps_.size()]);
     }
     if (last_arrival_ < phase_end_) {
       stage_.queue.schedule(*this, last_arrival_, rank_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "sim/world/flow_runner.hpp"
@@ -27,6 +28,7 @@ class Traffic final : public Event {
 
   void start(std::uint64_t workflow_id, std::uint32_t client);
   void schedule_arrival();
+  void draw_gaps(std::uint64_t first);
   void enter_phase(std::size_t phase, Nanos start);
   void think(std::uint32_t client);
 
@@ -44,6 +46,7 @@ class Traffic final : public Event {
   std::uint64_t arrivals_in_phase_ = 0;
   Nanos last_arrival_ = 0;
   double mean_gap_ = 0;
+  std::array<Nanos, 32> gaps_{};
 };
 
 }  // namespace retrysim

@@ -18,7 +18,7 @@ bool would_commit(const Request& request) {
 }  // namespace
 
 /// False if the request must wait for another with its key.
-bool Dependency::check_key(Request& request) {
+[[gnu::flatten, gnu::noinline]] bool Dependency::check_key(Request& request) {
   if (!spec_.idempotency) {
     ++count(DependencyCount::ignored_keys);
     return true;
@@ -55,7 +55,7 @@ bool Dependency::check_key(Request& request) {
   return true;
 }
 
-void Dependency::finish_write(Request& request) {
+[[gnu::flatten, gnu::noinline]] void Dependency::finish_write(Request& request) {
   if (!request.is_executed()) return;
   if (spec_.optimistic_lock && would_commit(request) && request.version_read != version_)
     request.outcome = &canned::write_conflict;
@@ -63,16 +63,11 @@ void Dependency::finish_write(Request& request) {
   if (commits) commit(request);
   if (request.key == no_key || !spec_.idempotency) return;
 
-  KeyStore& keys = request.shared->keys;
-  if (holds_key(request)) keys.finish(key_slot(request));
-  const bool is_error = request.outcome->status >= 400;
-  const bool keeps_error = is_error && spec_.idempotency->replay_errors;
-  if (commits || keeps_error) {
-    const Outcome* answer = is_error && !keeps_error ? &canned::success : request.outcome;
-    keys.store(key_slot(request), request.step->payload_for(request.intent),
-               {answer, saturating_add(stage_.now(), spec_.idempotency->ttl), request.bill},
-               commits, stage_.now());
-  }
+  const Outcome* answer = commits ? &canned::success : nullptr;
+  if (request.outcome->status >= 400 && spec_.idempotency->replay_errors) answer = request.outcome;
+  request.shared->keys.finish(
+      key_slot(request), request.step->payload_for(request.intent), holds_key(request),
+      {answer, saturating_add(stage_.now(), spec_.idempotency->ttl), request.bill}, stage_.now());
   if (holds_key(request) && !request.shared->waiting_for_keys.empty()) wake_key_waiters(request);
 }
 
