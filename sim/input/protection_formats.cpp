@@ -44,6 +44,9 @@ Format<BreakerSettings> breaker() {
           .key("min_calls", count(), &Settings::min_calls,
                "The fewest attempts that a rate is judged on. By default the window's count, or 1.")
           .needs({"window"})
+          .key("only_on_failure", boolean(), &Settings::only_on_failure,
+               "Rates are judged after a failure only, so a success never opens it.")
+          .needs({"failure_rate"})
           .key("open_for", duration(), &Settings::open_for, "How long it rejects attempts.")
           .required()
           .mistaken_for({"cooldown", "reset_timeout"})

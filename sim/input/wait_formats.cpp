@@ -26,9 +26,14 @@ Format<Jitter> jitter(bool with_curves) {
                                  if (ends.size() == 2) to = {.low = ends[0], .high = ends[1]};
                                },
                                "Multiplies the wait by a factor between these two.")
-                           .excludes({"add"})
+                           .excludes({"add", "from"})
                            .key("add", duration(), &Jitter::add, "Adds up to this much.")
-                           .at_least_one_of({"scale", "add"})
+                           .excludes({"from"})
+                           .key(
+                               "from", duration(),
+                               [](Jitter& to, Nanos from) { to = {.low = 0, .from = from}; },
+                               "Draws evenly between this and the wait.")
+                           .at_least_one_of({"scale", "add", "from"})
                            .format());
 }
 

@@ -54,7 +54,9 @@ Nanos jittered_delay(const Backoff& backoff, Nanos base, std::uint64_t retry, do
 Nanos Jitter::spread(Nanos delay, double draw) const {
   if (delay == never) return never;
   const double scale = low + draw * (high - low);
-  const Nanos scaled = scale == 1 ? delay : to_nanos(static_cast<double>(delay) * scale);
+  const Nanos above = std::max(delay, from) - from;
+  const Nanos scaled =
+      saturating_add(from, scale == 1 ? above : to_nanos(static_cast<double>(above) * scale));
   return add == 0 ? scaled : saturating_add(scaled, to_nanos(static_cast<double>(add) * draw));
 }
 

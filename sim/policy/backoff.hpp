@@ -16,6 +16,7 @@ struct Jitter {
   double low = 1;
   double high = 1;
   Nanos add = 0;
+  Nanos from = 0;  // only the part of d above this is scaled, and a shorter d is raised to it
 
   [[nodiscard]] bool is_random() const { return kind != Kind::range || low != high || add != 0; }
   [[nodiscard]] Nanos spread(Nanos delay, double draw) const;

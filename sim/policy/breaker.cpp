@@ -36,6 +36,7 @@ Breaker::State Breaker::judge_closed(const BreakerSettings& settings, bool faile
     return failures_in_a_row_ >= settings.failures ? State::open : State::closed;
   }
   recent_.add(settings.window, now, failed, slow);
+  if (settings.only_on_failure && !failed) return State::closed;
   return recent_.size() >= settings.min_calls && rates_reached(settings) ? State::open
                                                                          : State::closed;
 }

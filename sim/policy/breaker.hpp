@@ -19,6 +19,7 @@ struct BreakerSettings {
   Nanos slow_after = never;
   WindowSize window;
   std::uint32_t min_calls = 1;
+  bool only_on_failure = false;  // otherwise a success that fills `min_calls` can open it
   Nanos open_for = 0;
   std::uint32_t probes = 1;
   ProbeRule probe_rule = ProbeRule::all;
