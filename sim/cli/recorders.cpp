@@ -1,12 +1,18 @@
 #include "sim/cli/recorders.hpp"
 
 #include "sim/report/log.hpp"
+#include "sim/report/otlp_metrics.hpp"
+#include "sim/report/otlp_traces.hpp"
 
 namespace retrysim::cli {
 namespace {
 
-Sink sink_for(OutputFile& file) {
-  return [&file](std::string_view text) { file.write(text); };
+template <class Writer>
+void add_if_asked(std::vector<std::unique_ptr<RunObserver>>& writers, Job& job, const char* flag) {
+  const auto path = job.arguments.text(flag);
+  if (!path) return;
+  OutputFile& file = job.open(*path);
+  writers.push_back(std::make_unique<Writer>([&file](std::string_view text) { file.write(text); }));
 }
 
 }  // namespace
@@ -14,12 +20,16 @@ Sink sink_for(OutputFile& file) {
 std::vector<Flag> with_recording_flags(std::vector<Flag> flags) {
   flags.push_back({"log", "FILE",
                    "Write every attempt, retry, breaker change, effect and call as JSON Lines."});
+  flags.push_back({"otlp", "FILE", "Write OpenTelemetry traces, as OTLP/JSON."});
+  flags.push_back({"otlp-metrics", "FILE",
+                   "Write request, error and retry counts and latency buckets, as OTLP/JSON."});
   return flags;
 }
 
 Recorders::Recorders(Job& job) {
-  if (const auto path = job.arguments.text("log"))
-    writers_.push_back(std::make_unique<LogWriter>(sink_for(job.open(*path))));
+  add_if_asked<LogWriter>(writers_, job, "log");
+  add_if_asked<OtlpTraceWriter>(writers_, job, "otlp");
+  add_if_asked<OtlpMetricsWriter>(writers_, job, "otlp-metrics");
 }
 
 void Recorders::begin_run(const Case& subject, std::uint32_t run) {

@@ -62,4 +62,9 @@ class Breaker {
   State state_ = State::closed;
 };
 
+constexpr std::array<std::string_view, 3> breaker_state_names{"closed", "open", "half_open"};
+constexpr std::string_view name_of(Breaker::State state) {
+  return breaker_state_names[static_cast<std::size_t>(state)];
+}
+
 }  // namespace retrysim

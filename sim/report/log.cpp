@@ -14,16 +14,6 @@ TextStream::Decimal milliseconds(Nanos time) { return {time, 6}; }
 
 }  // namespace
 
-std::string error_type(const TraceEvent& attempt_ended) {
-  if (attempt_ended.cut == Cut::hedge_lost) return "cancelled";
-  if (attempt_ended.cut == Cut::clock_stopped || attempt_ended.cut == Cut::never_ends)
-    return "unfinished";
-  const Result& result = attempt_ended.result;
-  if (result.ok()) return "";
-  return result.ending == Ending::response ? std::to_string(result.status)
-                                           : std::string(name_of(result.ending));
-}
-
 void LogWriter::begin_run(const Case& subject, std::uint32_t run) {
   if (subject_ != &subject) {
     const Scenario& scenario = *subject.scenario;
@@ -60,8 +50,8 @@ void LogWriter::write_attempt(const TraceEvent& event) {
   result.ok() ? out_ << R"(,"error_type":null)"
               : out_ << R"(,"error_type":")" << error_type(event) << "\"";
   if (result.has_retry_after()) out_ << R"(,"retry_after_ms":)" << milliseconds(result.retry_after);
-  out_ << R"(,"input_tokens":)" << event.call->tokens.input << R"(,"output_tokens":)"
-       << event.call->tokens.output;
+  const Tokens used = tokens_used(event);
+  out_ << R"(,"input_tokens":)" << used.input << R"(,"output_tokens":)" << used.output;
   if (subject_->scenario->priced) out_ << revision_field_;
 }
 
@@ -79,7 +69,6 @@ void LogWriter::write_call(const TraceEvent& event) {
 }
 
 void LogWriter::observe(const TraceEvent& event) {
-  constexpr std::array<std::string_view, 3> breaker_states{"closed", "open", "half_open"};
   switch (event.kind) {
     case Kind::attempt_ended:
       write_attempt(event);
@@ -95,8 +84,7 @@ void LogWriter::observe(const TraceEvent& event) {
       break;
     case Kind::breaker:
       begin_record("breaker", event);
-      out_ << R"(,"state":")" << breaker_states[static_cast<std::size_t>(event.breaker_state)]
-           << "\"";
+      out_ << R"(,"state":")" << name_of(event.breaker_state) << "\"";
       break;
     case Kind::effect:
       begin_record("effect", event);

@@ -4,14 +4,11 @@
 #include <unordered_map>
 
 #include "sim/analysis/experiment.hpp"
+#include "sim/report/attempt_facts.hpp"
 #include "sim/report/text_stream.hpp"
 #include "sim/report/trace_id.hpp"
 
 namespace retrysim {
-
-/// How an attempt failed, as logs and traces name it: "503", "timeout", "cancelled". Empty for a
-/// success.
-std::string error_type(const TraceEvent& attempt_ended);
 
 /// Streams runs as JSON Lines. It writes no payload or key, and no body but the one that a
 /// `tool_result` passes on to the model.

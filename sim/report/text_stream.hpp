@@ -45,13 +45,17 @@ class TextStream {
 
   void flush() {
     sink_({buffer_.data(), used_});
+    flushed_ += used_;
     used_ = 0;
   }
+  /// The bytes written so far.
+  [[nodiscard]] std::uint64_t size() const { return flushed_ + used_; }
 
  private:
   Sink sink_;
   std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 16U);
   std::size_t used_ = 0;
+  std::uint64_t flushed_ = 0;
 };
 
 }  // namespace retrysim

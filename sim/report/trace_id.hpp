@@ -23,6 +23,12 @@ class TraceIds {
     return {workflow.bits(), workflow.child(0).bits() | 1U};
   }
 
+  /// Never zero. Call 0 is the workflow itself, and attempt 0 the call itself.
+  [[nodiscard]] std::uint64_t span(std::uint64_t workflow_id, std::uint64_t call_id = 0,
+                                   std::uint32_t attempt = 0) const {
+    return run_.child(workflow_id).child(call_id + 1).child(attempt).bits() | 1U;
+  }
+
  private:
   RandomKey run_;
 };
