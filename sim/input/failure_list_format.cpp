@@ -16,8 +16,9 @@ std::optional<unsigned> parse_status(std::string_view text) {
   unsigned status = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), status);
   if (error != std::errc() || stop != text.data() + text.size() || status < 400 ||
-      status > highest_status)
+      status > highest_status) {
     return std::nullopt;
+  }
   return status;
 }
 
@@ -56,8 +57,9 @@ bool add_item(FailureSet& set, std::string_view item) {
   const bool needs_hint = item.ends_with(hint);
   const auto range = parse_statuses(item.substr(0, item.size() - (needs_hint ? hint.size() : 0)));
   if (!range) return false;
-  for (unsigned status = range->first; status <= range->second; ++status)
+  for (unsigned status = range->first; status <= range->second; ++status) {
     (needs_hint ? set.statuses_with_retry_after : set.statuses).set(status);
+  }
   return true;
 }
 
@@ -78,17 +80,19 @@ FailureList read_failure_list(const Json& json, Reading& reading) {
     const bool excludes = text.starts_with('!');
     includes_any = includes_any || !excludes;
     if (add_item(excludes ? failures.excluded : failures.included,
-                 std::string_view(text).substr(excludes ? 1 : 0)))
+                 std::string_view(text).substr(excludes ? 1 : 0))) {
       continue;
+    }
     const std::string forms =
         R"(; use a status from 400 to 599, "5xx", "500-504", "timeout", "reset", "refused", "breaker_open", "code:NAME" or "any")";
     reading.fail(item, fmt::format("{} is not a failure{}", compact_json(item).substr(0, 80),
                                    item.is_string() ? suggest(text, known_words(), forms) : forms));
   }
-  if (!includes_any)
+  if (!includes_any) {
     reading.fail(
         json,
         R"(this list only excludes, so it matches nothing; add "any" to mean all other failures)");
+  }
   return failures;
 }
 

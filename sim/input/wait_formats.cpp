@@ -16,8 +16,9 @@ Format<Jitter> jitter(bool with_curves) {
   });
   const auto scale = checked(list(number(0, 1000), 2, 2),
                              [](std::vector<double>& ends, const Json& json, Reading& reading) {
-                               if (ends[0] > ends[1])
+                               if (ends[0] > ends[1]) {
                                  reading.fail(json, "the smaller factor comes first");
+                               }
                              });
   return either(named, Object<Jitter>("a jitter range")
                            .key(
@@ -38,8 +39,9 @@ Format<Jitter> jitter(bool with_curves) {
 }
 
 void check_backoff(Backoff& backoff, const Json& json, Reading& reading) {
-  if (backoff.floor > backoff.ceiling)
+  if (backoff.floor > backoff.ceiling) {
     reading.fail(json["floor"], R"("floor" must not be above "ceiling")");
+  }
   if (backoff.jitter.kind == Jitter::Kind::range) return;
   if (backoff.factor != 2 || backoff.step != 0) {
     reading.fail(json["jitter"],

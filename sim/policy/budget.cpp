@@ -6,8 +6,9 @@ namespace retrysim {
 
 void Budget::call_began(const BudgetSettings& settings, Nanos now) {
   ++open_calls_;
-  if (settings.kind == BudgetSettings::Kind::ratio)
+  if (settings.kind == BudgetSettings::Kind::ratio) {
     recent_.add({.duration = settings.window}, now, false);
+  }
 }
 
 void Budget::call_succeeded(const BudgetSettings& settings, std::int64_t last_cost) {
@@ -39,8 +40,9 @@ bool Budget::take_retry(const BudgetSettings& settings, std::int64_t cost, Nanos
   if (!allows_retry(settings, cost, now)) return false;
   ++open_retries_;
   if (settings.kind == BudgetSettings::Kind::bucket) spent_ += cost;
-  if (settings.kind == BudgetSettings::Kind::ratio)
+  if (settings.kind == BudgetSettings::Kind::ratio) {
     recent_.add({.duration = settings.window}, now, true);
+  }
   return true;
 }
 

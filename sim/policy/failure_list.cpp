@@ -18,10 +18,12 @@ bool FailureSet::contains(const Result& failure) const {
 
 FailureList FailureList::transient() {
   FailureList list;
-  for (const Ending ending : {Ending::timeout, Ending::reset, Ending::refused})
+  for (const Ending ending : {Ending::timeout, Ending::reset, Ending::refused}) {
     list.included.add(ending);
-  for (const unsigned status : {408U, 429U, 500U, 502U, 503U, 504U, 529U})
+  }
+  for (const unsigned status : {408U, 429U, 500U, 502U, 503U, 504U, 529U}) {
     list.included.statuses.set(status);
+  }
   return list;
 }
 

@@ -25,8 +25,9 @@ TextStream& TextStream::operator<<(Decimal number) {
 
 TextStream& TextStream::operator<<(Hex number) {
   std::array<char, 16> digits{};
-  for (std::size_t i = 0; i < digits.size(); ++i)
+  for (std::size_t i = 0; i < digits.size(); ++i) {
     digits[i] = "0123456789abcdef"[(number.bits >> (60 - 4 * i)) % 16];
+  }
   return *this << std::string_view(digits.data(), digits.size());
 }
 

@@ -51,20 +51,23 @@ std::string lasting_failure(const Result& result) {
 
 std::string tool_result(const TraceEvent& call_ended) {
   const Result& result = call_ended.result;
-  if (result.ok())
+  if (result.ok()) {
     return result.replayed
                ? "Already done: this is the result of the earlier request. Do not repeat it."
                : "Done.";
+  }
   if (call_ended.disposition == Disposition::outcome_unknown ||
       (call_ended.cut && call_ended.call->write)) {
     return "The outcome is unknown: the write may have taken effect. Check whether it did before "
            "repeating it.";
   }
   if (call_ended.cut) return "No answer came. Go on without this result.";
-  if (result.stop == Stop::max_cost || result.stop == Stop::workflow_cost)
+  if (result.stop == Stop::max_cost || result.stop == Stop::workflow_cost) {
     return "Stopped at the cost limit. Do not retry; report what you have.";
-  if (result.stop == Stop::workflow_time)
+  }
+  if (result.stop == Stop::workflow_time) {
     return "Stopped at the time limit. Do not retry; report what you have.";
+  }
   if (std::string lasting = lasting_failure(result); !lasting.empty()) return lasting;
   if (result.ending == Ending::breaker_open || result.breaker_open_for > 0) {
     return fmt::format("This tool keeps failing and is switched off {}. Go on without it.",
