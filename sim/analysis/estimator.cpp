@@ -100,7 +100,6 @@ Estimate Estimator::estimate(const Metric& metric) const {
   }
   if (!random_ && groups_.size() > 1 && estimate.value) {
     estimate.interval = {*estimate.value, *estimate.value};
-    estimate.residuals.assign(groups_.size(), 0);
   }
   return estimate;
 }

@@ -164,6 +164,9 @@ std::vector<Summary> run_cases(const std::vector<Case>& cases, const RunOptions&
     for (auto& [group, part] : finished[index]) groups.push_back(std::move(part));
     finished[index].clear();
     summaries[index] = summarize(cases[index], metrics.at(cases[index].scenario.get()), groups);
+    if (!options.keep_charts)
+      std::tie(summaries[index].series, summaries[index].latencies) =
+          std::pair(Series(), std::vector<Histogram::Bucket>());
   });
   return summaries;
 }

@@ -24,6 +24,8 @@ struct RunOptions {
   RunObserver* observer = nullptr;
   /// Told the fraction done about ten times a second, on the calling thread.
   std::function<void(double)> progress{};
+  /// If false, summaries have no series or latencies, which take most of their memory.
+  bool keep_charts = true;
 };
 
 /// The runs of a case are split into at most 32 groups. A group is both the unit of work and the

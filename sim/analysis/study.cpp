@@ -36,6 +36,8 @@ std::vector<Case> cases_of(const Study& study, const Sampling& sampling) {
     added.arguments = entry.reference.empty()
                           ? std::vector<std::string>{study.reference, "--only", entry.policy->name}
                           : std::vector<std::string>{study.reference, "-p", entry.reference};
+    added.arguments.insert(added.arguments.end(), study.more_arguments.begin(),
+                           study.more_arguments.end());
   }
   const bool random =
       std::any_of(cases.begin(), cases.end(), [](const Case& item) { return item.is_random(); });

@@ -53,6 +53,7 @@ struct Study {
   std::vector<Expectation> expectations;
   std::optional<std::uint64_t> seed;
   std::optional<std::uint32_t> runs;
+  std::vector<std::string> more_arguments{};  // that changed it after it was read
 };
 
 /// What a command line may override.

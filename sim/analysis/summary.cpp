@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sim/analysis/estimator.hpp"
+#include "sim/analysis/experiment.hpp"
 #include "sim/engine/errors.hpp"
 
 namespace retrysim {
@@ -23,6 +24,9 @@ Summary summarize(const Case& subject, std::shared_ptr<const std::vector<Metric>
   summary.estimates.reserve(summary.metrics->size());
   for (const Metric& metric : *summary.metrics)
     summary.estimates.push_back(estimator.estimate(metric));
+  for (Estimate& estimate : summary.estimates) {
+    if (estimate.error == 0) estimate.residuals = std::vector<double>();  // frees their memory
+  }
   summary.series = estimator.total().series;
   summary.fired = estimator.total().fired;
   summary.latencies = estimator.all_latencies();
@@ -37,10 +41,10 @@ std::optional<Difference> paired_difference(const Summary& summary, const Summar
   Difference difference{.value = *a.value - *b.value};
   if (!summary.random && !reference.random) {
     difference.interval = {difference.value, difference.value};
-  } else if (a.interval && b.interval && a.residuals.size() == b.residuals.size() &&
-             a.residuals.size() > 1) {
+  } else if (a.interval && b.interval && summary.subject.runs == reference.subject.runs) {
     std::vector<double> residuals = a.residuals;
-    for (std::size_t group = 0; group < residuals.size(); ++group)
+    residuals.resize(group_count(summary.subject));
+    for (std::size_t group = 0; group < b.residuals.size(); ++group)
       residuals[group] -= b.residuals[group];
     double half_width =
         t_quantile(static_cast<double>(residuals.size() - 1)) * standard_error(residuals);

@@ -25,7 +25,7 @@ struct Estimate {
   std::optional<Interval> interval;  // 95%, across runs
   double error = 0;                  // the standard error
   /// Each group of runs' share of the error. Policies meet the same world in each group, so
-  /// their residuals can be subtracted.
+  /// their residuals can be subtracted. Empty if all are 0.
   std::vector<double> residuals;
   RunValue lowest;  // these two for metrics that each run has
   RunValue highest;

@@ -1,4 +1,5 @@
 #include "sim/cli/recorders.hpp"
+#include "sim/cli/shards.hpp"
 #include "sim/cli/simulation.hpp"
 
 namespace retrysim::cli {
@@ -19,9 +20,9 @@ Command describe() {
               "faults, and the first is the reference for the others.",
           .examples = {"retrysim compare dropped-charge",
                        "retrysim compare retry-storm -p old.json -p new.json --runs 50"},
-          .flags = simulation_flags(with_recording_flags({runs_flag()})),
+          .flags = simulation_flags(with_recording_flags({runs_flag(), shard_flag()})),
           .formats = result_formats(),
-          .run = compare};
+          .run = shardable<compare>};
 }
 
 const Registration registration(20, describe);

@@ -13,6 +13,7 @@ namespace {
 std::string entry(const std::string& label, const std::string& text, std::size_t indent) {
   std::string lines;
   std::string line = fmt::format("  {:<{}}", label, indent - 3);
+  if (line.size() >= indent) lines = std::exchange(line, std::string(indent - 1, ' ')) + "\n";
   std::istringstream words(text);
   for (std::string word; words >> word; line += " " + word) {
     if (line.size() + 1 + word.size() > terminal_columns)

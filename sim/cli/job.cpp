@@ -9,6 +9,7 @@
 
 #include "sim/engine/errors.hpp"
 #include "sim/json/json_text.hpp"
+#include "sim/report/escape.hpp"
 
 namespace retrysim::cli {
 namespace {
@@ -55,7 +56,9 @@ Job::Job(const Command& chosen, Arguments parsed, Sources input)
       format_(chosen_format(command, arguments)) {}
 
 OutputFile& Job::open(const std::string& path, bool replaces_input) {
-  for (const auto& [input, text] : sources.contents().files) {
+  std::vector<std::string> inputs = other_inputs;
+  for (const auto& [input, text] : sources.contents().files) inputs.push_back(input);
+  for (const std::string& input : inputs) {
     if (!replaces_input && is_same_file(input, path))
       throw InputError(fmt::format(
           "retrysim: {} is an input of this command; write to another file", in_quotes(path)));
@@ -66,6 +69,11 @@ OutputFile& Job::open(const std::string& path, bool replaces_input) {
           fmt::format("retrysim: two outputs would go to {}; give each its own", in_quotes(path)));
   }
   return files_.emplace_back(path);
+}
+
+void Job::check_output(const std::string& path) {
+  open(path);
+  files_.pop_back();
 }
 
 OutputFile& Job::output() {
@@ -88,6 +96,17 @@ Medium Job::medium() const {
 }
 
 void Job::print(const Document& document) {
+  if (medium() == Medium::html) {
+    // Flags that cannot change the page are left out, so that it has the same bytes without them.
+    std::vector<std::string> words = arguments.words_without(
+        {"format", "output", "jobs", "junit", "log", "otlp", "otlp-metrics"});
+    words.insert(words.end(), {"--format", "html"});
+    Document page = document;
+    append(page, {Heading{"Made by", 2}, listing_of(shell_command(words)),
+                  Paragraph{"retrysim " RETRYSIM_VERSION, Tone::quiet}});
+    output().write(html_text(page, "retrysim " + command.name + " " + arguments.operands[0]));
+    return;
+  }
   output().write(medium() == Medium::markdown
                      ? markdown_text(document)
                      : terminal_text(document, output().is_terminal() && allows_colour()));

@@ -21,6 +21,8 @@ class Job {
   /// Opens an output now, so that a bad path fails before the work. It refuses to replace a file
   /// that has been read, unless `replaces_input`.
   OutputFile& open(const std::string& path, bool replaces_input = false);
+  /// Checks a path as `open` does, for a file that may or may not be written.
+  void check_output(const std::string& path);
   /// Where the result goes: --output, or standard output.
   OutputFile& output();
   /// Puts every output in place. A command that throws leaves them all as they were.
@@ -35,6 +37,9 @@ class Job {
   Arguments arguments;
   Sources sources;
   Loader loader{sources};
+  std::vector<std::string> other_inputs;  // read without `sources`
+  /// If set, it has the results of the first batch of cases, which need not be run.
+  CaseRunner finished_runs;
 
  private:
   std::string format_;

@@ -8,7 +8,9 @@
 
 #include "sim/cli/progress_bar.hpp"
 #include "sim/cli/recorders.hpp"
+#include "sim/cli/shards.hpp"
 #include "sim/engine/errors.hpp"
+#include "sim/input/settings.hpp"
 #include "sim/json/mistakes.hpp"
 #include "sim/report/results_data.hpp"
 
@@ -62,6 +64,10 @@ std::vector<Flag> simulation_flags(const std::vector<Flag>& more) {
        true},
       {"only", "NAME", "Keep only the scenario's policy of this name. Repeat it for more.", 0,
        true},
+      {"set", "PATH=VALUE",
+       "Change one value, as in policy.max_attempts=2 or scenario.load.rate=50/s. Repeat it for "
+       "more.",
+       0, true},
       {"seed", "N", "The seed (default 1), or \"random\" to choose one and print it."},
       {"pin-jitter", "U",
        "Make every jitter draw U, from 0 (the shortest wait) to 1 (the longest)."},
@@ -75,7 +81,7 @@ Flag runs_flag() {
           "The number of runs (default: 1 if nothing is random, otherwise 5 to 200 by size)."};
 }
 
-std::vector<std::string> result_formats() { return {"text", "json", "csv", "markdown"}; }
+std::vector<std::string> result_formats() { return {"text", "json", "csv", "markdown", "html"}; }
 
 std::vector<std::string> scenario_references(Job& job) {
   std::vector<std::string> references;
@@ -122,6 +128,10 @@ std::vector<Study> load_studies(Job& job) {
   }
   make_names_unique(studies, &Study::scenario);
   if (job.arguments.has("only")) keep_only(studies, job.arguments.all("only"));
+  std::vector<Setting> settings;
+  for (const std::string& text : job.arguments.all("set"))
+    settings.push_back(parse_setting("set", text));
+  for (Study& study : studies) study = with_settings(std::move(study), settings);
   return studies;
 }
 
@@ -138,14 +148,17 @@ Sampling sampling_of(Job& job) {
           .pin_jitter = job.arguments.number("pin-jitter", 0, 1)};
 }
 
-std::vector<Summary> simulate(Job& job, const std::vector<Case>& cases) {
+std::vector<Summary> simulate(Job& job, const std::vector<Case>& cases, bool keep_charts) {
   Recorders recorders(job);
   job.output();
+  if (job.finished_runs) return std::exchange(job.finished_runs, {})(cases);
   ProgressBar progress;
   const RunOptions options{
       .jobs = static_cast<unsigned>(job.arguments.integer("jobs", 1, 1024).value_or(0)),
       .observer = recorders.empty() ? nullptr : &recorders,
-      .progress = progress.callback()};
+      .progress = progress.callback(),
+      .keep_charts = keep_charts};
+  if (job.arguments.has("shard")) write_shard(job, cases, options);
   std::vector<Summary> summaries = run_cases(cases, options);
   recorders.finish();
   return summaries;

@@ -8,7 +8,7 @@
 
 namespace retrysim::cli {
 
-/// --policy, --only, --seed, --pin-jitter and --jobs, followed by `more`.
+/// --policy, --only, --set, --seed, --pin-jitter and --jobs, followed by `more`.
 std::vector<Flag> simulation_flags(const std::vector<Flag>& more);
 Flag runs_flag();
 std::vector<std::string> result_formats();
@@ -21,7 +21,7 @@ std::vector<Study> load_studies(Job& job);
 Sampling sampling_of(Job& job);
 
 /// Opens the outputs, and runs the cases with a progress bar and any logs.
-std::vector<Summary> simulate(Job& job, const std::vector<Case>& cases);
+std::vector<Summary> simulate(Job& job, const std::vector<Case>& cases, bool keep_charts = true);
 
 /// Prints `summaries` as JSON or CSV, or else the document that `describe` makes of them.
 void print_results(Job& job, const std::vector<Summary>& summaries,

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "sim/cli/recorders.hpp"
+#include "sim/cli/shards.hpp"
 #include "sim/cli/simulation.hpp"
 #include "sim/engine/errors.hpp"
 #include "sim/input/baseline_file.hpp"
@@ -163,6 +164,7 @@ Command describe() {
                    "retrysim test scenarios --baseline baseline.json --junit report.xml"},
       .flags = simulation_flags(with_recording_flags(
           {runs_flag(),
+           shard_flag(),
            {"baseline", "FILE", "Also fail if a result is worse than that recorded in FILE."},
            {"update", "", "Record the results in the baseline, in place of comparing with it."},
            {"tolerance", "X",
@@ -172,7 +174,7 @@ Command describe() {
             0, true},
            {"junit", "FILE", "Also write the results as JUnit XML."}})),
       .formats = result_formats(),
-      .run = test};
+      .run = shardable<test>};
 }
 
 const Registration registration(30, describe);

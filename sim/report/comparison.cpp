@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "sim/analysis/experiment.hpp"
+#include "sim/json/json_text.hpp"
 #include "sim/report/findings.hpp"
+#include "sim/report/html/figures.hpp"
 #include "sim/report/series_lines.hpp"
 #include "sim/report/tables.hpp"
 #include "sim/report/timeline.hpp"
@@ -82,6 +85,17 @@ Document timelines_of(const Results& results) {
 
 Document scenario_document(const Results& results, Medium medium, bool with_timelines) {
   Document document = introduction(results);
+  if (medium == Medium::html) {
+    std::vector<Case> cases;
+    for (const Summary* summary : results) cases.push_back(summary->subject);
+    for (Document part :
+         {notes_of(results, !with_timelines), tables_of(results, medium), result_figures(results),
+          waterfall_figures(results), with_timelines ? timelines_of(results) : Document{},
+          inputs_document(cases)}) {
+      append(document, std::move(part));
+    }
+    return document;
+  }
   if (with_timelines) append(document, timelines_of(results));
   append(document, tables_of(results, medium));
   if (results[0]->subject.scenario->load) document.emplace_back(sparklines(results));
@@ -97,6 +111,20 @@ Document document_of(const std::vector<Summary>& summaries, Medium medium, bool 
 }
 
 }  // namespace
+
+Document inputs_document(const std::vector<Case>& cases) {
+  Document document{Heading{"Inputs", 2}};
+  std::set<std::string> shown;
+  for (const Case& subject : cases) {
+    for (const auto& [title, source] :
+         {std::pair{"Scenario " + subject.scenario->name, subject.scenario_source.get()},
+          {"Policy " + subject.policy->name, &subject.policy->source}}) {
+      if (source != nullptr && !source->empty() && shown.insert(title).second)
+        document.emplace_back(listing_of(pretty_json(parse_json(*source, title)), title));
+    }
+  }
+  return document;
+}
 
 Document comparison_document(const std::vector<Summary>& summaries, Medium medium) {
   return document_of(summaries, medium, false);

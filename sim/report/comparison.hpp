@@ -15,4 +15,7 @@ Document comparison_document(const std::vector<Summary>& summaries, Medium mediu
 /// For `run`: the same, after each policy's timeline.
 Document run_document(const std::vector<Summary>& summaries, Medium medium);
 
+/// The JSON of each scenario and policy, folded.
+Document inputs_document(const std::vector<Case>& cases);
+
 }  // namespace retrysim

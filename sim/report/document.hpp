@@ -59,6 +59,8 @@ constexpr std::size_t terminal_columns = 100;
 
 std::string terminal_text(const Document& document, bool colour);
 std::string markdown_text(const Document& document);
+/// One page that needs no network and no script.
+std::string html_text(const Document& document, const std::string& title);
 
 /// The columns that a table takes in a terminal.
 std::size_t terminal_width(const Table& table);

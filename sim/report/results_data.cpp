@@ -116,6 +116,13 @@ Json results_json(const std::vector<Summary>& summaries) {
 
 std::string results_csv(const std::vector<Summary>& summaries,
                         const std::vector<CsvColumn>& extra) {
+  std::vector<const Summary*> rows;
+  for (const Summary& summary : summaries) rows.push_back(&summary);
+  return results_csv(rows, extra);
+}
+
+std::string results_csv(const std::vector<const Summary*>& summaries,
+                        const std::vector<CsvColumn>& extra) {
   // Every scenario has these sections, at the start of its metrics and in the same order.
   const auto is_column = [](const Metric& metric) {
     return metric.section.empty() || metric.section == "stops";
@@ -123,13 +130,13 @@ std::string results_csv(const std::vector<Summary>& summaries,
   std::string text = "scenario,policy";
   for (const CsvColumn& column : extra) text += "," + escape_csv(column.title);
   text += ",seed,runs";
-  for (const Metric& metric : *summaries.at(0).metrics) {
+  for (const Metric& metric : summaries.empty() ? std::vector<Metric>() : *summaries[0]->metrics) {
     if (is_column(metric))
       text += fmt::format(fmt::runtime(metric.section.empty() ? ",{0},{0}_low,{0}_high" : ",{0}"),
                           metric.name());
   }
   for (std::size_t row = 0; row < summaries.size(); ++row) {
-    const Summary& summary = summaries[row];
+    const Summary& summary = *summaries[row];
     text += "\n" + escape_csv(summary.subject.scenario->name) + "," +
             escape_csv(summary.subject.policy->name);
     for (const CsvColumn& column : extra) text += "," + escape_csv(column.values[row]);

@@ -23,6 +23,9 @@ struct CsvColumn {
 };
 
 /// One row for each summary.
+std::string results_csv(const std::vector<const Summary*>& summaries,
+                        const std::vector<CsvColumn>& extra = {});
+
 std::string results_csv(const std::vector<Summary>& summaries,
                         const std::vector<CsvColumn>& extra = {});
 
