@@ -1,4 +1,5 @@
 #include <new>
+#include <set>
 
 #include "sim/cli/help.hpp"
 #include "sim/cli/job.hpp"
@@ -19,7 +20,11 @@ ExitCode dispatch(const std::vector<std::string>& words) {
   const Command& command = command_named(words[0]);
   Arguments arguments = parse_arguments(command, words);
   if (arguments.has("help")) return print(command_help(command));
+  std::set<std::string> said;  // a suite may refer to one config many times
   Job job(command, std::move(arguments));
+  job.loader.on_note = [&](const std::string& line) {
+    if (said.insert(line).second) note(line);
+  };
   const ExitCode code = command.run(job);
   job.commit();
   return code;

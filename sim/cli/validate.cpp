@@ -1,6 +1,8 @@
 #include "sim/cli/job.hpp"
 #include "sim/engine/errors.hpp"
 #include "sim/input/baseline_file.hpp"
+#include "sim/input/import/config.hpp"
+#include "sim/input/resolver.hpp"
 #include "sim/input/scenario_formats.hpp"
 #include "sim/json/json_text.hpp"
 
@@ -9,6 +11,14 @@ namespace {
 
 /// Returns what the file is; nothing for a file that is not ours, such as a schema.
 std::string validate_file(Job& job, const std::string& reference) {
+  if (const auto config = find_config(job.sources, reference);
+      config && config->selection.empty()) {
+    for (const auto& policy : importing::import_whole_config(*config->text, config->path)) {
+      for (const std::string& line : policy.remarks.lines(importing::Remarks::Kind::assumed))
+        job.loader.on_note(line);
+    }
+    return "config";
+  }
   const Loader::Kind kind = job.loader.kind_of(reference);
   if (kind == Loader::Kind::scenario) {
     job.loader.study(reference);
@@ -52,7 +62,8 @@ Command describe() {
           .operands = "PATH...",
           .summary = "Check files and folders without running them.",
           .details =
-              "It reports every mistake in scenarios, policies, rate cards and baselines, with its "
+              "It reports every mistake in scenarios, policies, deployed configs, rate cards and "
+              "baselines, with its "
               "line and column.",
           .examples = {"retrysim validate scenarios policy.json"},
           .flags = {},

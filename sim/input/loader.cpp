@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/input/import/config.hpp"
 #include "sim/input/policy_format.hpp"
 #include "sim/input/resolver.hpp"
 #include "sim/input/scenario_formats.hpp"
@@ -52,11 +53,19 @@ Loader::Kind kind_by_keys(const Json& json) {
                                                              : Loader::Kind::scenario;
 }
 
-Json open_scenario(Sources& sources, const std::string& reference, Mistakes& mistakes) {
-  Resolver resolver(sources, mistakes);
+/// A YAML file that is no config is refused here, with the reason.
+bool is_deployed_policy(Sources& sources, const std::string& reference) {
+  const auto config = find_config(sources, reference);
+  return config && !importing::import_whole_config(*config->text, config->path).empty();
+}
+
+Json open_scenario(Sources& sources, const std::string& reference, Mistakes& mistakes,
+                   const NoteListener& on_note) {
+  Resolver resolver(sources, mistakes, on_note);
   const Json place = argument(reference);
   const bool names_a_policy =
-      sources.read(reference) == nullptr && is_built_in(built_in_policies(), reference);
+      (sources.read(reference) == nullptr && is_built_in(built_in_policies(), reference)) ||
+      is_deployed_policy(sources, reference);
   const auto json =
       names_a_policy ? std::nullopt : resolver.open(place, built_in_scenarios(), "scenario");
   if (names_a_policy || (json && kind_by_keys(*json) == Loader::Kind::policy)) {
@@ -71,12 +80,14 @@ Json open_scenario(Sources& sources, const std::string& reference, Mistakes& mis
 
 std::shared_ptr<const Policy> Loader::policy(const std::string& reference) {
   Mistakes mistakes;
-  return checked_policy(Resolver(sources_, mistakes).resolve_policy(argument(reference)), mistakes);
+  return checked_policy(Resolver(sources_, mistakes, on_note).resolve_policy(argument(reference)),
+                        mistakes);
 }
 
 Study Loader::study(const std::string& reference) {
   Mistakes mistakes;
-  Study study = formats::read_study(open_scenario(sources_, reference, mistakes), mistakes);
+  Study study =
+      formats::read_study(open_scenario(sources_, reference, mistakes, on_note), mistakes);
   study.reference = reference;
   return study;
 }
@@ -84,27 +95,29 @@ Study Loader::study(const std::string& reference) {
 std::shared_ptr<const Policy> Loader::parse_policy(std::string_view text, const std::string& name) {
   Mistakes mistakes;
   return checked_policy(
-      Resolver(sources_, mistakes).resolve_policy(parse_named(text, name, mistakes)), mistakes);
+      Resolver(sources_, mistakes, on_note).resolve_policy(parse_named(text, name, mistakes)),
+      mistakes);
 }
 
 Study Loader::parse_study(std::string_view text, const std::string& name) {
   Mistakes mistakes;
   Study study = formats::read_study(
-      Resolver(sources_, mistakes).resolve_scenario(parse_named(text, name, mistakes)), mistakes);
+      Resolver(sources_, mistakes, on_note).resolve_scenario(parse_named(text, name, mistakes)),
+      mistakes);
   study.reference = name;
   return study;
 }
 
 Json Loader::resolved_policy(const std::string& reference) {
   Mistakes mistakes;
-  Json resolved = Resolver(sources_, mistakes).resolve_policy(argument(reference));
+  Json resolved = Resolver(sources_, mistakes, on_note).resolve_policy(argument(reference));
   checked_policy(resolved, mistakes);
   return resolved;
 }
 
 Json Loader::resolved_scenario(const std::string& reference) {
   Mistakes mistakes;
-  Json resolved = open_scenario(sources_, reference, mistakes);
+  Json resolved = open_scenario(sources_, reference, mistakes, on_note);
   formats::read_study(resolved, mistakes);
   return resolved;
 }
@@ -120,6 +133,7 @@ Study Loader::read_study(const Json& resolved) {
 }
 
 Loader::Kind Loader::kind_of(const std::string& reference) {
+  if (find_config(sources_, reference)) return Kind::policy;
   const std::string* text = sources_.read(reference);
   if (text == nullptr)
     return is_built_in(built_in_policies(), reference) ? Kind::policy : Kind::scenario;

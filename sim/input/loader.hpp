@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,7 +15,8 @@ namespace retrysim {
 /// Stands for all built-in scenarios where a folder may be given.
 constexpr std::string_view all_built_ins = "built-in";
 
-/// Reads policies and scenarios. A reference is a path, "-" or the name of a built-in.
+/// Reads policies and scenarios. A reference is a path, "-" or the name of a built-in; a policy may
+/// also be a deployed config, as FILE or FILE#NAME.
 /// Every function throws InputError with all the mistakes that it found.
 class Loader {
  public:
@@ -42,6 +44,9 @@ class Loader {
   bool names_a_scenario(const std::string& reference);
   /// The files in a folder, the built-in scenarios for `all_built_ins`, or else the reference.
   std::vector<std::string> expand(const std::string& reference);
+
+  /// Hears of each setting in a deployed config that was assumed or could not be simulated.
+  std::function<void(const std::string& line)> on_note;
 
  private:
   Sources& sources_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "sim/input/import/config.hpp"
 #include "sim/input/policy_format.hpp"
 #include "sim/json/json_text.hpp"
 
@@ -34,6 +35,22 @@ Json named(Json document, const std::string& name) {
 }
 
 }  // namespace
+
+std::optional<ConfigReference> find_config(Sources& sources, const std::string& reference,
+                                           const std::string& folder) {
+  for (std::size_t end = reference.size(); end != std::string::npos && end > 0;
+       end = reference.rfind('#', end - 1)) {
+    const std::string path =
+        (fs::path(folder) / reference.substr(0, end)).lexically_normal().string();
+    const std::string* text = sources.read(path);
+    if (text == nullptr) continue;
+    // A selection makes it a config, so that a mistake in it is reported as such.
+    if (end == reference.size() && !importing::is_config(*text, path)) break;
+    return ConfigReference{path == "-" ? "standard input" : path,
+                           reference.substr(std::min(end + 1, reference.size())), text};
+  }
+  return std::nullopt;
+}
 
 void expand_shorthand(Json& member) {
   const char* field = member.key == "deadline"      ? "limit"
@@ -103,8 +120,21 @@ std::optional<Json> Resolver::open(const Json& reference, std::span<const BuiltI
   return std::nullopt;
 }
 
+std::optional<Json> Resolver::open_policy(const Json& reference) {
+  const Origin from = reference.where.origin ? *reference.where.origin : Origin{};
+  const auto config =
+      from.built_in ? std::nullopt : find_config(sources_, reference.text, from.folder);
+  if (!config) return open(reference, built_in_policies(), "policy");
+  auto [policy, remarks] = importing::import_config(*config->text, config->path, config->selection);
+  for (const std::string& line : remarks.lines(importing::Remarks::Kind::assumed)) {
+    if (on_note_) on_note_(line);
+  }
+  return named(std::move(policy), fs::path(config->path).stem().string() +
+                                      (config->selection.empty() ? "" : "#" + config->selection));
+}
+
 Json Resolver::resolve_reference(const Json& reference, std::size_t depth) {
-  const std::optional<Json> document = open(reference, built_in_policies(), "policy");
+  const std::optional<Json> document = open_policy(reference);
   if (!document) return Json::object();
   if (!document->is_object() || document->has("dependencies")) {
     mistakes_.add(reference.where,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -12,11 +13,27 @@
 
 namespace retrysim {
 
+/// Hears of each setting in a deployed config that was assumed or could not be simulated.
+using NoteListener = std::function<void(const std::string& line)>;
+
+/// A deployed config that stands for a policy, written as FILE or FILE#NAME.
+struct ConfigReference {
+  std::string path;
+  std::string selection;
+  const std::string* text;
+};
+
+/// Nothing if `reference`, which is relative to `folder`, is anything else. A file whose own name
+/// holds a "#" comes first.
+std::optional<ConfigReference> find_config(Sources& sources, const std::string& reference,
+                                           const std::string& folder = "");
+
 /// Follows references to files and built-ins, so that a document stands alone. What it cannot
 /// follow becomes a mistake and an empty policy, so that reading can go on.
 class Resolver {
  public:
-  Resolver(Sources& sources, Mistakes& mistakes) : sources_(sources), mistakes_(mistakes) {}
+  Resolver(Sources& sources, Mistakes& mistakes, NoteListener on_note = {})
+      : sources_(sources), mistakes_(mistakes), on_note_(std::move(on_note)) {}
 
   /// `policy` is a reference or an object. The result has no `extends`, and `wraps` is an object.
   Json resolve_policy(const Json& policy) { return resolve_layer(policy, 1); }
@@ -32,11 +49,13 @@ class Resolver {
  private:
   Json resolve_layer(const Json& policy, std::size_t depth);
   Json resolve_reference(const Json& reference, std::size_t depth);
+  std::optional<Json> open_policy(const Json& reference);
   void resolve_calls(Json* calls);
   void resolve_in_place(Json* policy);
 
   Sources& sources_;
   Mistakes& mistakes_;
+  NoteListener on_note_;
   std::vector<std::string> open_policies_;
   std::size_t values_ = 0;
 };
