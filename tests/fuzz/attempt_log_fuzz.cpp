@@ -1,0 +1,8 @@
+// Attempt logs, replayed and fitted.
+#include "tests/fuzz/import_support.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace retrysim::fuzzing;
+  import_as_recording(text_of(data, size));
+  return 0;
+}
