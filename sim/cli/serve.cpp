@@ -96,7 +96,7 @@ Command describe() {
       .examples = {"retrysim serve dropped-charge -- python3 charge.py",
                    "retrysim serve rate-limited -p recommended --strict -- node client.js",
                    "retrysim serve transient-503 --port 8080"},
-      .flags = with_recording_flags(
+      .flags =
           {{"port", "N", "The port (default 0: any that is free)."},
            {"host", "ADDRESS", "The IP address to listen on (default 127.0.0.1)."},
            {"policy", "REF", "Say where the client departs from this policy file or built-in.",
@@ -105,7 +105,8 @@ Command describe() {
             "How far a real time may be from the policy's (default 100ms)."},
            {"strict", "",
             "Also exit 1 on a departure from the policy, or on a failed check with no COMMAND."},
-           {"seed", "N", "The seed (default 1), or \"random\" to choose one and print it."}}),
+           {"seed", "N", "The seed (default 1), or \"random\" to choose one and print it."},
+           {"log", "FILE", "Write every attempt and effect as JSON Lines."}},
       .formats = {"text", "json", "markdown"},
       .run = serve,
       .takes_program = true};

@@ -48,11 +48,15 @@ Table checks_table(const Observations& seen) {
   return table;
 }
 
-Document departures_of(const SessionPlan& plan, const std::vector<Departure>& departures) {
+Document departures_of(const SessionPlan& plan, const Session& session) {
+  const std::vector<Departure>& departures = session.departures;
   Document document{Heading{"Compared with " + plan.policy->name, 2}};
   if (departures.empty()) {
+    const Summary& summary = session.seen.summary;
+    const double retries = summary.value("attempts") - summary.value("calls");
     document.emplace_back(
-        Paragraph{fmt::format("No departure in attempts, keys or waits (tolerance {}).",
+        Paragraph{fmt::format("No departure in {} with {} (tolerance {}).",
+                              counted(summary.value("calls"), "call"), counted(retries, "retry"),
                               duration_text(plan.tolerance)),
                   Tone::good});
   }
@@ -129,8 +133,7 @@ Document session_document(const SessionPlan& plan, const Session& session,
     document.emplace_back(checks_table(session.seen));
   }
   for (Note& note : session_notes(plan, session)) document.emplace_back(std::move(note));
-  if (plan.policy && !session.calls.empty())
-    append(document, departures_of(plan, session.departures));
+  if (plan.policy && !session.calls.empty()) append(document, departures_of(plan, session));
 
   Listing verdict;
   for (const std::string& problem : problems)

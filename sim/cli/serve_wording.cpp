@@ -116,17 +116,21 @@ std::vector<Note> session_notes(const SessionPlan& plan, const Session& session)
        count_of(session.record.misdirected, "request") +
            " got 404, since the path did not begin with the name of a dependency, as in /" +
            plan.written->dependencies[0].name + ".");
+  warn(session.record.evicted != 0,
+       fmt::format("At its limit of {} connections the server closed {}.", max_connections,
+                   count_of(session.record.evicted, "idle one")));
   if (session.calls.empty()) return notes;
 
   warn(session.seen.may_be_merged,
        fmt::format("Identical requests were taken for one intent, and the scenario has more calls "
                    "than that leaves. If they are separate, give each its own {} header.",
                    intent_header));
-  warn(session.seen.may_be_split,
-       fmt::format("A write that got no success was followed by one to the same path with another "
-                   "body or query. If that was its retry, a duplicate could go uncounted: send the "
-                   "same {} header with both.",
-                   intent_header));
+  warn(
+      session.seen.may_be_split,
+      fmt::format("A request that got no success was followed by one to the same path with another "
+                  "body or query. If that was its retry, a duplicate could go uncounted: send the "
+                  "same {} header with both.",
+                  intent_header));
   warn(!session.seen.summary["effects"].value && has_writes(*plan.written),
        "The scenario has writes, but the client sent no POST, PUT, PATCH or DELETE.");
   warn(any_attempt(

@@ -21,12 +21,26 @@ Departure::KeyUse key_use(const PastAttempt& attempt) {
   return attempt.key == no_key ? none : attempt.reuses_key ? reused : fresh;
 }
 
+using Calls = std::vector<const PastCall*>;
+
+Calls calls_at(const std::vector<std::vector<PastCall>>& histories, std::size_t index) {
+  Calls calls;
+  for (const std::vector<PastCall>& history : histories) {
+    if (index < history.size()) calls.push_back(&history[index]);
+  }
+  return calls;
+}
+
 /// Follows one real call, attempt by attempt, beside those of its replays that have got as far.
 class Comparison {
  public:
-  Comparison(const PastCall& real, std::vector<const PastCall*> replays,
-             const Prediction& prediction, std::vector<Departure>& found)
-      : real_(real), replays_(std::move(replays)), prediction_(prediction), found_(found) {}
+  Comparison(const PastCall& real, Calls closest, Calls extremes, const Prediction& prediction,
+             std::vector<Departure>& found)
+      : real_(real),
+        replays_(std::move(closest)),
+        extremes_(std::move(extremes)),
+        prediction_(prediction),
+        found_(found) {}
 
   void run() {
     for (; index_ < real_.attempts.size(); ++index_) {
@@ -57,31 +71,34 @@ class Comparison {
 
   Departure& add(Kind kind) { return found_.emplace_back(Departure{kind, real_.id, index_ + 1}); }
 
-  /// False if the real time lies outside those of the replays.
-  bool compare_time(Kind kind, const std::function<Nanos(const PastCall&)>& measure, Nanos early) {
+  void compare_time(Kind kind, const Calls& replays,
+                    const std::function<Nanos(const PastCall&)>& measure, Nanos early) {
     Departure result{kind, real_.id, index_ + 1, measure(real_), never, 0};
-    for (const PastCall* call : replays_) {
+    for (const PastCall* call : replays) {
       result.shortest = std::min(result.shortest, measure(*call));
       result.longest = std::max(result.longest, measure(*call));
     }
-    const bool fits = result.observed >= result.shortest - early &&
-                      result.observed - prediction_.tolerance <= result.longest;
-    if (!fits) found_.push_back(result);
-    return fits;
+    if (result.observed < result.shortest - early ||
+        result.observed - prediction_.tolerance > result.longest)
+      found_.push_back(result);
   }
 
   void compare_wait() {
     const Nanos tolerance = prediction_.tolerance;
+    Calls all = replays_;
+    std::copy_if(extremes_.begin(), extremes_.end(), std::back_inserter(all),
+                 [&](const PastCall* call) { return call->attempts.size() > index_; });
     const auto overlaps = [&](const PastCall* call) { return !wait_before(*call, index_); };
-    if (overlaps(&real_) || std::any_of(replays_.begin(), replays_.end(), overlaps)) {
+    if (overlaps(&real_) || std::any_of(all.begin(), all.end(), overlaps)) {
       const auto spacing = [&](const PastCall& call) {
         return call.attempts[index_].start - call.attempts[index_ - 1].start;
       };
-      compare_time(Kind::spacing, spacing, tolerance);
+      compare_time(Kind::spacing, all, spacing, tolerance);
       return;
     }
     compare_time(
-        Kind::wait, [&](const PastCall& call) { return wait_before(call, index_).value_or(0); },
+        Kind::wait, all,
+        [&](const PastCall& call) { return wait_before(call, index_).value_or(0); },
         real_.attempts[index_ - 1].cut ? tolerance : std::min(tolerance, timer_slack));
   }
 
@@ -104,7 +121,7 @@ class Comparison {
     };
     const auto length = [&](const PastCall& call) { return length_of(call.attempts[index_]); };
     if (narrow([&](const PastCall& call) { return gave_up(call) == gave_up(real_); })) {
-      if (gave_up(real_)) compare_time(Kind::timeout, length, prediction_.tolerance);
+      if (gave_up(real_)) compare_time(Kind::timeout, replays_, length, prediction_.tolerance);
       return true;
     }
     Departure& departure = add(gave_up(real_) ? Kind::left_early : Kind::timeout);
@@ -114,7 +131,8 @@ class Comparison {
   }
 
   const PastCall& real_;
-  std::vector<const PastCall*> replays_;
+  Calls replays_;
+  Calls extremes_;
   const Prediction& prediction_;
   std::vector<Departure>& found_;
   std::size_t index_ = 0;
@@ -126,18 +144,17 @@ class Comparison {
 std::vector<Departure> departures(const std::vector<PastCall>& calls,
                                   const std::vector<std::uint64_t>& payloads,
                                   const Prediction& prediction) {
-  const auto histories = replay(calls, payloads, prediction.policy, prediction.tolerance);
+  const Replays replays = replay(calls, payloads, prediction.policy, prediction.tolerance);
   std::vector<Departure> found;
   for (std::size_t index = 0; index < calls.size(); ++index) {
-    std::vector<const PastCall*> replays;
-    for (const std::vector<PastCall>& history : histories) {
-      if (index < history.size()) replays.push_back(&history[index]);
-    }
-    if (replays.empty()) {
+    Calls closest = calls_at(replays.closest, index);
+    if (closest.empty()) {
       found.push_back({.kind = Kind::extra_attempt, .call_id = calls[index].id, .attempt = 1});
       break;
     }
-    Comparison(calls[index], std::move(replays), prediction, found).run();
+    Comparison(calls[index], std::move(closest), calls_at(replays.extremes, index), prediction,
+               found)
+        .run();
   }
   return found;
 }

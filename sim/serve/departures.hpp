@@ -39,7 +39,7 @@ struct Prediction {
 };
 
 /// Gives the simulator's own client the answers that the real one got, one call after another,
-/// at the extremes of jitter, and compares the two.
+/// and compares the two.
 std::vector<Departure> departures(const std::vector<PastCall>& calls,
                                   const std::vector<std::uint64_t>& payloads,
                                   const Prediction& prediction);

@@ -49,6 +49,9 @@ struct HttpExchange::Parts {
                .key = std::string(message["Idempotency-Key"]),
                .intent = std::string(message[intent_header])};
     message.body() = BodyHash(std::string(message[http::field::content_type]));
+    // RFC 9112, section 6.3: nothing says where such a body ends.
+    if (message.count(http::field::transfer_encoding) != 0 && !parser.chunked())
+      failure = http::error::bad_transfer_encoding;
     return !parser.is_done() && message.version() >= 11 &&
            beast::iequals(message[http::field::expect], "100-continue");
   }
@@ -106,7 +109,9 @@ std::string HttpExchange::frame(const HttpResponse& response) const {
   if (!parts_->failure) message.version(parts_->parser.get().version());
   message.keep_alive(keeps_alive());
   for (const auto& [name, value] : response.headers) message.set(name, value);
-  if (response.status != 204 && response.status != 304) {
+  if (response.status == 204 || response.status == 304) {
+    message.erase(http::field::content_type);
+  } else {
     if (response.status != 205) message.body() = response.body;
     message.content_length(message.body().size());
   }

@@ -132,10 +132,8 @@ class LiveWorld::Parts {
     guesses.intents += is_new ? 1 : 0;
     if (arrival.label) return *call;
     guesses.repeats += is_new ? 0 : 1;
-    if (arrival.write) {
-      const LiveCall* before = std::exchange(by_endpoint_[arrival.endpoint], call);
-      guesses.rewrites += is_new && before != nullptr && !before->succeeded ? 1 : 0;
-    }
+    const LiveCall* before = std::exchange(by_endpoint_[arrival.endpoint], call);
+    guesses.variants += is_new && before != nullptr && !before->succeeded ? 1 : 0;
     return *call;
   }
 
@@ -162,7 +160,7 @@ class LiveWorld::Parts {
   std::map<std::tuple<std::size_t, bool, std::uint64_t>, Step> steps_;
   std::deque<LiveCall> calls_;
   std::unordered_map<std::uint64_t, LiveCall*> by_intent_;
-  std::unordered_map<std::uint64_t, LiveCall*> by_endpoint_;  // the latest write to each
+  std::unordered_map<std::uint64_t, LiveCall*> by_endpoint_;  // the latest call to each
   std::map<Ticket, Attempt> open_;
   Nanos last_end_ = 0;
   bool wrote_ = false;

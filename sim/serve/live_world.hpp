@@ -24,8 +24,8 @@ struct Guesses {
   std::size_t intents = 0;
   /// Requests taken for the same intent as an earlier one only because they look alike.
   std::size_t repeats = 0;
-  /// Writes taken for a new intent although the last to their endpoint had got no success.
-  std::size_t rewrites = 0;
+  /// Requests taken for a new intent although the last to their endpoint had got no success.
+  std::size_t variants = 0;
 };
 
 /// The dependencies of a scenario, met by requests from outside in place of its workflows.

@@ -52,7 +52,7 @@ Observations observe_session(Summary summary, const Scenario& written, const Gue
   const auto intents = static_cast<double>(guesses.intents);
   const double expected = expected_calls(written);
   Observations seen{.may_be_merged = guesses.repeats > 0 && intents < expected,
-                    .may_be_split = guesses.rewrites > 0 && intents > expected};
+                    .may_be_split = guesses.variants > 0 && intents != expected};
 
   const std::vector<Metric>& metrics = *summary.metrics;
   std::erase_if(summary.subject.expectations, [&](const Expectation& expectation) {

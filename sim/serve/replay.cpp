@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <functional>
 
 #include "sim/serve/http_messages.hpp"
 #include "sim/world/world.hpp"
@@ -10,28 +11,37 @@
 namespace retrysim {
 namespace {
 
-/// Two draws in turn. A wait that depends on the draw before it has its extremes where they differ.
-class AlternatingJitter final : public JitterSource {
- public:
-  explicit AlternatingJitter(std::array<double, 2> draws) : draws_(draws) {}
+/// The jitter for a wait, by its call and the number of attempts before it.
+using Draws = std::function<double(std::size_t call, std::size_t attempts)>;
 
-  double draw(const Call& call, const LayerSettings& /*layer*/) override {
-    return draws_[call.jitter_draws % 2];
+/// One replay. It tells from its own history which call and attempt the world asks about.
+class Player final : OutcomeSource, JitterSource {
+ public:
+  Player(const std::vector<PastCall>& real, Nanos patience, Draws draws)
+      : real_(real), patience_(patience), draws_(std::move(draws)) {}
+
+  std::vector<PastCall> play(World& world) && {
+    Tally tally(world.layout());
+    world.run(1, 1, tally, {.observer = &history_, .jitter = this, .outcomes = this});
+    std::vector<PastCall> calls = history_.calls();
+    for (PastCall& call : calls) {
+      call.spec = nullptr;
+      for (PastAttempt& attempt : call.attempts) attempt.result.text = nullptr;
+    }
+    return calls;
   }
 
  private:
-  std::array<double, 2> draws_;
-};
+  [[nodiscard]] std::size_t call() const { return history_.calls().size() - 1; }
+  [[nodiscard]] std::size_t attempts() const { return history_.calls().back().attempts.size(); }
 
-class RecordedOutcomes final : public OutcomeSource {
- public:
-  RecordedOutcomes(const std::vector<PastCall>& calls, const Workflow& workflow, Nanos patience)
-      : calls_(calls), workflow_(workflow), patience_(patience), made_(calls.size()) {}
+  double draw(const Call& /*call*/, const LayerSettings& /*layer*/) override {
+    return draws_(call(), attempts());
+  }
 
-  const Outcome* choose(const CallSpec& call, Nanos /*now*/) override {
-    const auto index = static_cast<std::size_t>(&call - workflow_.calls.data());
-    if (made_[index] == calls_[index].attempts.size()) return &canned::success;
-    const PastAttempt& attempt = calls_[index].attempts[made_[index]++];
+  const Outcome* choose(const CallSpec& /*call*/, Nanos /*now*/) override {
+    if (attempts() > real_[call()].attempts.size()) return &canned::success;
+    const PastAttempt& attempt = real_[call()].attempts[attempts() - 1];
     Outcome& outcome = outcomes_.emplace_back();
     outcome.latency = Distribution::constant(
         saturating_add(attempt.end - attempt.start, attempt.cut ? patience_ : 0));
@@ -47,11 +57,10 @@ class RecordedOutcomes final : public OutcomeSource {
     return &outcome;
   }
 
- private:
-  const std::vector<PastCall>& calls_;
-  const Workflow& workflow_;
+  const std::vector<PastCall>& real_;
   Nanos patience_;
-  std::vector<std::size_t> made_;
+  Draws draws_;
+  CallHistory history_;
   std::deque<Outcome> outcomes_;
 };
 
@@ -74,27 +83,55 @@ Scenario scenario_of(const std::vector<PastCall>& calls,
   return scenario;
 }
 
-}  // namespace
+/// For each real wait, the highest draw that makes the policy wait no longer, by bisection.
+std::vector<std::vector<double>> fit_draws(const std::vector<PastCall>& calls,
+                                           const Scenario& scenario, Policy policy,
+                                           Nanos patience) {
+  constexpr double resolution = 0x1p-16;
+  std::vector<std::vector<double>> fitted;
+  for (const PastCall& call : calls) fitted.emplace_back(call.attempts.size());
+  const auto retried = [](const PastCall& call) { return call.attempts.size() > 1; };
+  if (!is_random(policy, false) || std::none_of(calls.begin(), calls.end(), retried)) return fitted;
 
-std::vector<std::vector<PastCall>> replay(const std::vector<PastCall>& calls,
-                                          const std::vector<std::uint64_t>& payloads,
-                                          const Policy& policy, Nanos patience) {
-  if (calls.empty()) return {};
-  const Scenario scenario = scenario_of(calls, payloads);
+  // All waits are fitted at once, so too high a guess at one must not rule out the next.
+  for (LayerSettings& layer : policy.layers) layer.deadline = {};
   World world(scenario, policy);
-  std::vector<std::vector<PastCall>> histories;
-  for (const std::array<double, 2> draws : {std::array{0.0, 0.0}, {1, 1}, {0, 1}, {1, 0}}) {
-    CallHistory history;
-    AlternatingJitter jitter(draws);
-    RecordedOutcomes outcomes(calls, scenario.workflows[0], patience);
-    Tally tally(world.layout());
-    world.run(1, 1, tally, {.observer = &history, .jitter = &jitter, .outcomes = &outcomes});
-    for (PastCall& call : histories.emplace_back(history.calls())) {
-      call.spec = nullptr;
-      for (PastAttempt& attempt : call.attempts) attempt.result.text = nullptr;
+  for (double step = 0.5; step >= resolution; step /= 2) {
+    const Draws guess = [&](std::size_t call, std::size_t made) {
+      return made < fitted[call].size() ? fitted[call][made] + step : 0;
+    };
+    const std::vector<PastCall> tried = Player(calls, patience, guess).play(world);
+    for (std::size_t call = 0; call < tried.size(); ++call) {
+      const std::size_t both_made = std::min(tried[call].attempts.size(), fitted[call].size());
+      for (std::size_t i = 1; i < both_made; ++i) {
+        if (wait_before(tried[call], i) <= wait_before(calls[call], i)) fitted[call][i] += step;
+      }
     }
   }
-  return histories;
+  return fitted;
+}
+
+}  // namespace
+
+Replays replay(const std::vector<PastCall>& calls, const std::vector<std::uint64_t>& payloads,
+               const Policy& policy, Nanos patience) {
+  Replays replays;
+  if (calls.empty()) return replays;
+  const Scenario scenario = scenario_of(calls, payloads);
+  const auto fitted = fit_draws(calls, scenario, policy, patience);
+  World world(scenario, policy);
+  for (const double last : {0.0, 1.0}) {
+    const Draws closest = [&](std::size_t call, std::size_t made) {
+      return made < fitted[call].size() ? fitted[call][made] : last;
+    };
+    replays.closest.push_back(Player(calls, patience, closest).play(world));
+  }
+  // A wait that depends on the draw before it has its extremes where the two differ.
+  for (const std::array<double, 2> pair : {std::array{0.0, 0.0}, {1, 1}, {0, 1}, {1, 0}}) {
+    const Draws in_turn = [&](std::size_t /*call*/, std::size_t made) { return pair[made % 2]; };
+    replays.extremes.push_back(Player(calls, patience, in_turn).play(world));
+  }
+  return replays;
 }
 
 }  // namespace retrysim

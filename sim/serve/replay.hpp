@@ -6,13 +6,19 @@
 
 namespace retrysim {
 
+/// Each history has the calls in their real order. Its pointers are null.
+struct Replays {
+  /// With the jitter that comes closest to each real wait, so that deadlines and breakers stand
+  /// where the real client's did. After the last real attempt one draws low, and the other high.
+  std::vector<std::vector<PastCall>> closest;
+  /// With jitter at its extremes.
+  std::vector<std::vector<PastCall>> extremes;
+};
+
 /// What one client with `policy` does when it makes these calls, one after another, and gets the
-/// answers that they got. There is one history for each extreme of jitter; its pointers are null.
-///
-/// An attempt that the real client left succeeds `patience` later, and one that it never made
-/// succeeds at once, so every replay ends.
-std::vector<std::vector<PastCall>> replay(const std::vector<PastCall>& calls,
-                                          const std::vector<std::uint64_t>& payloads,
-                                          const Policy& policy, Nanos patience);
+/// answers that they got. An attempt that the real client left succeeds `patience` later, and one
+/// that it never made succeeds at once, so every replay ends.
+Replays replay(const std::vector<PastCall>& calls, const std::vector<std::uint64_t>& payloads,
+               const Policy& policy, Nanos patience);
 
 }  // namespace retrysim

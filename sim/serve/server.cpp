@@ -31,8 +31,9 @@ class Connection;
 struct Site {
   /// Brings the world up to now, lets `act` change it, and sets the timer for its next event.
   void in_world(const std::function<void()>& act, Nanos no_later_than = never) {
-    if (!origin) origin = Clock::now();
-    const Nanos now = std::chrono::nanoseconds(Clock::now() - *origin).count();
+    const Clock::time_point wall = Clock::now();
+    if (!origin) origin = wall;
+    const Nanos now = std::chrono::nanoseconds(wall - *origin).count();
     world.advance_to(std::min(now, no_later_than));
     act();
     // An event may be due later than the wall clock can count.
@@ -68,8 +69,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     read();
   }
 
-  [[nodiscard]] bool awaits_world() const { return state_ == State::in_world; }
-  [[nodiscard]] bool is_heard_out() const { return heard_out_; }
+  /// It has no request open, and no bytes waiting that could complete one.
+  [[nodiscard]] bool is_idle() const {
+    error_code ignored;
+    return state_ != State::in_world && socket_.available(ignored) == 0;
+  }
 
   void close() {
     const auto self = shared_from_this();
@@ -108,10 +112,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void parse() {
     state_ = State::reading;
     if (input_.empty()) return;
-    const HttpExchange::Progress progress = exchange_->read(input_);
-    heard_out_ = progress == HttpExchange::Progress::complete ||
-                 progress == HttpExchange::Progress::rejected;
-    switch (progress) {
+    switch (exchange_->read(input_)) {
       case HttpExchange::Progress::needs_more:
         break;
       case HttpExchange::Progress::awaits_continue:
@@ -188,17 +189,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::string output_;
   LiveWorld::Ticket ticket_ = 0;
   State state_ = State::reading;
-  bool heard_out_ = false;  // it is between requests, so closing it loses none
 };
 
 /// At the limit the longest silent connection gives way, so idle ones cannot lock clients out.
 bool make_room(Site& site) {
   if (site.connections.size() < max_connections) return true;
-  const auto idle =
-      std::find_if(site.connections.begin(), site.connections.end(),
-                   [](const auto& connection) { return !connection->awaits_world(); });
+  const auto idle = std::find_if(site.connections.begin(), site.connections.end(),
+                                 [](const auto& connection) { return connection->is_idle(); });
   const bool found = idle != site.connections.end();
-  if (!found || !(*idle)->is_heard_out()) ++site.record.turned_away;
+  ++(found ? site.record.evicted : site.record.turned_away);
   if (found) (*idle)->close();
   return found;
 }

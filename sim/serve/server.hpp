@@ -12,7 +12,7 @@ namespace retrysim {
 /// Below the usual limit of 1024 open files.
 constexpr std::size_t max_connections = 1000;
 /// The ledger and the keys must remember every request, so this is what bounds memory.
-constexpr std::uint64_t max_served_requests = 250'000;
+constexpr std::uint64_t max_served_requests = 100'000;
 
 struct ServerOptions {
   std::string host;
@@ -31,7 +31,8 @@ struct ServerRecord {
   std::optional<int> exit_code{};
   std::uint64_t unreadable = 0;   // not HTTP, or too large
   std::uint64_t misdirected = 0;  // the path named no dependency
-  std::uint64_t turned_away = 0;  // connections closed unheard, at the limit
+  std::uint64_t evicted = 0;      // idle connections closed to make room
+  std::uint64_t turned_away = 0;  // new ones closed unheard, since none was idle
 };
 
 /// Puts `world` behind HTTP until the command ends or a signal comes. The world's clock starts at
