@@ -1,0 +1,6 @@
+import js from "@eslint/js";
+
+const globals = { console: "readonly", fetch: "readonly", process: "readonly",
+                  AbortSignal: "readonly", URL: "readonly" };
+
+export default [js.configs.recommended, { languageOptions: { globals } }];
