@@ -1,5 +1,8 @@
 // Usage: node node_client.js LIBRARY GET|POST [TIMEOUT_MS]
 // Makes one call with the settings that the library's preset names, and exits 7 if it fails.
+import { once } from "node:events";
+import { createServer } from "node:http";
+
 const [library, method, timeoutText] = process.argv.slice(2);
 const timeout = timeoutText === undefined ? undefined : Number(timeoutText);
 const base = process.env.RETRYSIM_URL;
@@ -52,7 +55,16 @@ const libraries = {
   },
 };
 
+// Node loads fetch on first use, which would eat into a timeout that is already running.
+async function warmUp() {
+  const server = createServer((request, response) => response.end()).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  await (await fetch(`http://127.0.0.1:${server.address().port}`)).text();
+  server.close();
+}
+
 const call = await libraries[library]();
+await warmUp();
 try {
   await call();
   process.exit(0);
