@@ -16,8 +16,9 @@ namespace {
 
 Nanos tolerance_of(const Arguments& arguments) {
   const std::string typed = arguments.text("tolerance").value_or("100ms");
-  if (arguments.has("tolerance") && !arguments.has("policy"))
+  if (arguments.has("tolerance") && !arguments.has("policy")) {
     throw InputError("retrysim serve: --tolerance needs -p, the policy to compare the client with");
+  }
   const auto tolerance = parse_duration(typed);
   if (tolerance && *tolerance >= millisecond && *tolerance <= hour) return *tolerance;
   throw InputError("retrysim serve: --tolerance must be a duration from 1ms to 1h, not " +
@@ -39,8 +40,9 @@ SessionPlan plan_of(Job& job) {
   const Sampling sampling = sampling_of(job);
   const Arguments& arguments = job.arguments;
   if (arguments.after_dashes.empty() &&
-      std::count(arguments.words.begin(), arguments.words.end(), "--") != 0)
+      std::count(arguments.words.begin(), arguments.words.end(), "--") != 0) {
     throw InputError("retrysim serve: a command must follow --");
+  }
   const Study study = job.loader.study(arguments.operands[0]);
   const auto policy =
       arguments.has("policy") ? job.loader.policy(arguments.all("policy")[0]) : nullptr;

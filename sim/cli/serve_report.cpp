@@ -61,11 +61,13 @@ Document departures_of(const SessionPlan& plan, const Session& session) {
                   Tone::good});
   }
   const std::size_t shown = std::min(departures.size(), max_departures_shown);
-  for (std::size_t i = 0; i < shown; ++i)
+  for (std::size_t i = 0; i < shown; ++i) {
     document.emplace_back(Note{departure_text(departures[i]), Tone::warning});
-  if (shown < departures.size())
+  }
+  if (shown < departures.size()) {
     document.emplace_back(
         Note{fmt::format("and {} more", departures.size() - shown), Tone::warning});
+  }
   return document;
 }
 
@@ -83,8 +85,9 @@ Json attempts_json(const Scenario& scenario, const std::vector<PastCall>& calls)
       const std::string error = error_type(
           {.kind = TraceEvent::Kind::attempt_ended, .result = result, .cut = attempt.cut});
       Json key;
-      if (attempt.key != no_key)
+      if (attempt.key != no_key) {
         key = fmt::format("k{}", keys.try_emplace(attempt.key, keys.size() + 1).first->second);
+      }
       list.items.push_back(Json::object(
           {{"call_id", Json::from_integer(call.id)},
            {"dependency", scenario.dependencies[call.spec->to].name},
@@ -136,8 +139,9 @@ Document session_document(const SessionPlan& plan, const Session& session,
   if (plan.policy && !session.calls.empty()) append(document, departures_of(plan, session));
 
   Listing verdict;
-  for (const std::string& problem : problems)
+  for (const std::string& problem : problems) {
     verdict.lines.push_back({"FAILED: " + problem, Tone::bad});
+  }
   if (problems.empty()) {
     const std::size_t unchecked = session.seen.unchecked.size();
     const std::string rest = ", with " + counted(static_cast<double>(unchecked), "expectation");
@@ -164,8 +168,9 @@ Json session_json(const SessionPlan& plan, const Session& session,
   result.set("departures", plan.policy ? departures_json(session.departures) : Json());
   result.set("command_exit_code", Json::from_optional(session.record.exit_code));
   Json& listed = result.set("problems", Json::array());
-  for (const std::string& problem : problems)
+  for (const std::string& problem : problems) {
     listed.items.push_back(Json::object({{"message", problem}}));
+  }
   result.set("passed", Json::from_bool(problems.empty()));
   return Json::object({{"format", Json::from_integer(results_format)},
                        {"results", Json::array({std::move(result)})},

@@ -77,16 +77,20 @@ std::vector<std::string> session_problems(const SessionPlan& plan, const Session
                                           bool strict) {
   const ServerRecord& record = session.record;
   std::vector<std::string> problems;
-  if (record.end == ServerRecord::End::request_limit)
+  if (record.end == ServerRecord::End::request_limit) {
     problems.push_back("the server stopped at its limit of " +
                        count_of(max_served_requests, "request"));
-  if (record.end == ServerRecord::End::signal && !plan.server.command.empty())
+  }
+  if (record.end == ServerRecord::End::signal && !plan.server.command.empty()) {
     problems.emplace_back("the command was interrupted");
-  if (record.turned_away != 0)
+  }
+  if (record.turned_away != 0) {
     problems.push_back(fmt::format("{} went unheard, since {} were open",
                                    count_of(record.turned_away, "connection"), max_connections));
-  if (record.exit_code.value_or(0) != 0)
+  }
+  if (record.exit_code.value_or(0) != 0) {
     problems.push_back(fmt::format("the command exited with {}", record.exit_code.value_or(0)));
+  }
   if (session.calls.empty()) {
     problems.emplace_back(plan.server.command.empty()
                               ? "no request reached a dependency"
@@ -99,8 +103,9 @@ std::vector<std::string> session_problems(const SessionPlan& plan, const Session
     if (!check.passed) failed.push_back(check.expectation.metric);
   }
   if (!failed.empty()) problems.push_back(joined(failed) + " did not meet the expectation");
-  if (strict && !session.departures.empty())
+  if (strict && !session.departures.empty()) {
     problems.push_back("the client departed from " + plan.policy->name);
+  }
   return problems;
 }
 
@@ -139,8 +144,10 @@ std::vector<Note> session_notes(const SessionPlan& plan, const Session& session)
        "\"refused\" reached the client as a reset, since the server had to read the request first. "
        "Some clients retry a write after a refusal, but not after a reset.");
   for (Note& note : caveats({&session.seen.summary})) notes.push_back(std::move(note));
-  if (any_attempt(session, [](const PastAttempt& attempt) { return attempt.cut == Cut::timeout; }))
+  if (any_attempt(session,
+                  [](const PastAttempt& attempt) { return attempt.cut == Cut::timeout; })) {
     notes.push_back({"An attempt counts as timed out when its connection closes.", Tone::quiet});
+  }
   return notes;
 }
 

@@ -61,8 +61,9 @@ ChildProcess::~ChildProcess() {
 
 std::optional<int> ChildProcess::exit_code() {
   int status = 0;
-  if (!exit_code_ && waitpid(id_, &status, WNOHANG) == id_)
+  if (!exit_code_ && waitpid(id_, &status, WNOHANG) == id_) {
     exit_code_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
   return exit_code_;
 }
 

@@ -54,8 +54,9 @@ class Comparison {
       if (!compare_ending()) return;
     }
     if (prediction_.client_finished && !real_.succeeded &&
-        !narrow([&](const PastCall& call) { return call.attempts.size() == index_; }))
+        !narrow([&](const PastCall& call) { return call.attempts.size() == index_; })) {
       add(Kind::missing_attempt);
+    }
   }
 
  private:
@@ -79,8 +80,9 @@ class Comparison {
       result.longest = std::max(result.longest, measure(*call));
     }
     if (result.observed < result.shortest - early ||
-        result.observed - prediction_.tolerance > result.longest)
+        result.observed - prediction_.tolerance > result.longest) {
       found_.push_back(result);
+    }
   }
 
   void compare_wait() {

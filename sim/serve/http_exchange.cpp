@@ -50,8 +50,9 @@ struct HttpExchange::Parts {
                .intent = std::string(message[intent_header])};
     message.body() = BodyHash(std::string(message[http::field::content_type]));
     // RFC 9112, section 6.3: nothing says where such a body ends.
-    if (message.count(http::field::transfer_encoding) != 0 && !parser.chunked())
+    if (message.count(http::field::transfer_encoding) != 0 && !parser.chunked()) {
       failure = http::error::bad_transfer_encoding;
+    }
     return !parser.is_done() && message.version() >= 11 &&
            beast::iequals(message[http::field::expect], "100-continue");
   }
@@ -80,8 +81,9 @@ HttpExchange::Progress HttpExchange::read(std::string& input) {
   }
   input.erase(0, used);
   // The parser does not limit chunk headers or trailers.
-  if (failure == http::error::need_more)
+  if (failure == http::error::need_more) {
     failure = input.size() > max_header_bytes ? http::error::header_limit : beast::error_code();
+  }
   if (failure) return Progress::rejected;
   if (!parser.is_done()) return awaits_continue ? Progress::awaits_continue : Progress::needs_more;
   request.body_hash = parser.get().body().value();
@@ -91,12 +93,14 @@ HttpExchange::Progress HttpExchange::read(std::string& input) {
 const HttpRequest& HttpExchange::request() const { return parts_->request; }
 
 HttpResponse HttpExchange::rejection() const {
-  if (parts_->failure == http::error::body_limit)
+  if (parts_->failure == http::error::body_limit) {
     return error_response(413, "body_too_large",
                           fmt::format("the body is over {} MiB", max_body_bytes >> 20U));
-  if (parts_->failure == http::error::header_limit)
+  }
+  if (parts_->failure == http::error::header_limit) {
     return error_response(431, "headers_too_large",
                           fmt::format("the headers are over {} KiB", max_header_bytes >> 10U));
+  }
   return error_response(400, "not_http",
                         "this is not a plain HTTP/1.1 request: " + parts_->failure.message());
 }

@@ -107,8 +107,9 @@ std::optional<Arrival> arrival_of(const HttpRequest& request, const Scenario& sc
 
 Result over_http(Result result) {
   if (result.ending == Ending::refused) result.ending = Ending::reset;
-  if (result.has_retry_after())
+  if (result.has_retry_after()) {
     result.retry_after = saturate((Wide{result.retry_after} + second - 1) / second * second);
+  }
   return result;
 }
 
@@ -139,8 +140,9 @@ HttpResponse error_response(unsigned status, const std::string& code, const std:
 
 HttpResponse no_such_dependency(const Scenario& scenario) {
   std::vector<std::string> paths;
-  for (const DependencySpec& dependency : scenario.dependencies)
+  for (const DependencySpec& dependency : scenario.dependencies) {
     paths.push_back("/" + dependency.name);
+  }
   return error_response(404, "no_such_dependency",
                         "the path must begin with " + quoted_list(paths));
 }

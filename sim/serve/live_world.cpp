@@ -30,13 +30,14 @@ class LiveWorld::Parts {
     stage.begin_run(RandomKey(subject.seed).child(subject.first_run), tally_,
                     {.observer = &observer});
     cast_.begin_run();
-    for (const Step* step = cast_.first_steps()[0]; step != nullptr; step = step->next)
+    for (const Step* step = cast_.first_steps()[0]; step != nullptr; step = step->next) {
       steps_[{step->spec->to, step->spec->write, 0}] = *step;
+    }
     // All clients are one workflow, so they share the ledger and the servers' keys.
     shared_ = stage.open_shared(0, cast_.first_steps()[0]->program);
   }
 
-  Ticket send(const Arrival& arrival, Answer answer) {
+  Ticket send(const Arrival& arrival, Answer&& answer) {
     const Step& step = step_for(arrival);
     LiveCall& call = call_for(arrival, step);
     call.flow.step = &step;
@@ -60,8 +61,9 @@ class LiveWorld::Parts {
 
   void run_through(Nanos time) {
     EventQueue& queue = stage.queue;
-    for (Nanos next = queue.next_time(); next <= time && next != never; next = queue.next_time())
+    for (Nanos next = queue.next_time(); next <= time && next != never; next = queue.next_time()) {
       queue.run_through(std::min(stage.sampler.next_slice(next), time));
+    }
   }
 
   Summary finish() {
@@ -102,8 +104,9 @@ class LiveWorld::Parts {
   };
 
   void answered(Attempt& attempt, const Result& result) {
-    if (result.ok() && !std::exchange(attempt.call.succeeded, true))
+    if (result.ok() && !std::exchange(attempt.call.succeeded, true)) {
       record_call_ended(stage, attempt.call.flow, result, {});
+    }
     last_end_ = stage.now();
     const Answer reply = std::move(attempt.reply);
     open_.erase(Ticket{attempt.ticket});

@@ -30,13 +30,15 @@ std::optional<Blindness> doubt_about(const Metric& metric, const Observations& s
   if (!is_observable(metric)) return Blindness::inside_client;
   if (seen.may_be_merged &&
       is_among(metric.key, {"calls", "success_rate", "attempts_per_call", "amplification",
-                            "intents", "unacknowledged_effects", "suppressed_effects"}))
+                            "intents", "unacknowledged_effects", "suppressed_effects"})) {
     return Blindness::merged_intents;
+  }
   if (seen.may_be_split &&
       (metric.section == "duplicates" ||
        is_among(metric.key, {"calls", "attempts_per_call", "amplification", "early_retries",
-                             "intents", "duplicate_effects", "duplicated_intents"})))
+                             "intents", "duplicate_effects", "duplicated_intents"}))) {
     return Blindness::split_intents;
+  }
   return std::nullopt;
 }
 

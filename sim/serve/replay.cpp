@@ -87,7 +87,7 @@ Scenario scenario_of(const std::vector<PastCall>& calls,
 std::vector<std::vector<double>> fit_draws(const std::vector<PastCall>& calls,
                                            const Scenario& scenario, Policy policy,
                                            Nanos patience) {
-  constexpr double resolution = 0x1p-16;
+  constexpr unsigned bits = 16;
   std::vector<std::vector<double>> fitted;
   for (const PastCall& call : calls) fitted.emplace_back(call.attempts.size());
   const auto retried = [](const PastCall& call) { return call.attempts.size() > 1; };
@@ -96,7 +96,8 @@ std::vector<std::vector<double>> fit_draws(const std::vector<PastCall>& calls,
   // All waits are fitted at once, so too high a guess at one must not rule out the next.
   for (LayerSettings& layer : policy.layers) layer.deadline = {};
   World world(scenario, policy);
-  for (double step = 0.5; step >= resolution; step /= 2) {
+  for (unsigned bit = 1; bit <= bits; ++bit) {
+    const double step = 1.0 / (1U << bit);
     const Draws guess = [&](std::size_t call, std::size_t made) {
       return made < fitted[call].size() ? fitted[call][made] + step : 0;
     };

@@ -42,8 +42,9 @@ Case served_case(const Study& study, const Policy* under_test, const Sampling& s
   scenario.workflows = {Workflow{}};
   for (std::size_t to = 0; to < scenario.dependencies.size(); ++to) {
     check_playable(study, scenario.dependencies[to], under_test != nullptr);
-    for (const bool write : {false, true})
+    for (const bool write : {false, true}) {
       scenario.workflows[0].calls.push_back({.to = to, .write = write, .tokens = tokens[to]});
+    }
   }
   scenario.load.reset();
   scenario.until = never;

@@ -10,6 +10,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/write.hpp>
 #include <list>
+#include <tuple>
 #include <utility>
 
 #include "sim/engine/errors.hpp"
@@ -65,7 +66,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void start() {
     place_ = site_.connections.insert(site_.connections.end(), shared_from_this());
     error_code ignored;
-    socket_.set_option(tcp::no_delay(true), ignored);
+    std::ignore = socket_.set_option(tcp::no_delay(true), ignored);
     read();
   }
 
@@ -80,10 +81,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const State before = std::exchange(state_, State::closed);
     if (before == State::closed) return;
     // It leaves before any overdue event, or an answer that was never sent could count as received.
-    if (before == State::in_world)
+    if (before == State::in_world) {
       site_.in_world([this] { site_.world.leave(ticket_); }, site_.world.next_time() - 1);
+    }
     error_code ignored;
-    socket_.close(ignored);
+    std::ignore = socket_.close(ignored);
     site_.connections.erase(place_);
   }
 
@@ -149,7 +151,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
       return;
     }
     error_code ignored;
-    socket_.set_option(tcp::socket::linger(true, 0), ignored);  // closing now sends RST
+    std::ignore =
+        socket_.set_option(tcp::socket::linger(true, 0), ignored);  // closing now sends RST
     state_ = State::draining;
     close();
   }
@@ -169,7 +172,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   }
 
   void begin_next() {
-    exchange_.emplace();
+    exchange_ = std::make_unique<HttpExchange>();
     parse();
   }
 
@@ -177,13 +180,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void drain() {
     state_ = State::draining;
     error_code ignored;
-    socket_.shutdown(tcp::socket::shutdown_send, ignored);
+    std::ignore = socket_.shutdown(tcp::socket::shutdown_send, ignored);
   }
 
   Site& site_;
   tcp::socket socket_;
   std::list<std::shared_ptr<Connection>>::iterator place_;
-  std::optional<HttpExchange> exchange_{std::in_place};
+  std::unique_ptr<HttpExchange> exchange_ = std::make_unique<HttpExchange>();
   std::array<char, 16384> chunk_{};
   std::string input_;
   std::string output_;
@@ -260,8 +263,9 @@ ServerRecord serve_http(LiveWorld& world, const Scenario& scenario, const Server
   asio::signal_set signals(site.io, SIGINT, SIGTERM, SIGCHLD);
   const std::string url = url_of(acceptor.local_endpoint());
   options.listening(url);
-  if (!options.command.empty())
+  if (!options.command.empty()) {
     child.emplace(options.command, url, options.command_output_to_stderr);
+  }
   accept(site, acceptor);
   watch_signals(site, signals, child);
   site.io.run();

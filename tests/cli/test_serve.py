@@ -40,7 +40,8 @@ class Verdicts(ServeTest):
         self.assertEqual(killed["command_exit_code"], 137)
 
     def test_a_command_that_sends_nothing_is_not_a_pass(self):
-        done = self.retrysim("serve", self.reference(api(expect={"calls": 0})), "--", "true", code=1)
+        scenario = self.reference(api(expect={"calls": 0}))
+        done = self.retrysim("serve", scenario, "--", "true", code=1)
         self.assertIn("no request reached a dependency", done.stdout)
 
     def test_a_client_that_only_reads_shows_nothing_about_duplicates(self):

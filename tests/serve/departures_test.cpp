@@ -23,23 +23,26 @@ std::vector<Departure> compare(const std::string& policy, const std::vector<Atte
                                bool finished = true) {
   const CallSpec spec;
   std::vector<PastCall> calls;
-  for (const Attempts& attempts : made)
+  for (const Attempts& attempts : made) {
     calls.push_back({calls.size() + 1, &spec, attempts, attempts.back().result.ok()});
+  }
   return departures(calls, std::vector<std::uint64_t>(calls.size()),
                     {*testing::policy_from(policy), 100 * millisecond, finished});
 }
 
 Kinds kinds(const std::string& policy, const Attempts& attempts, bool finished = true) {
   Kinds found;
-  for (const Departure& departure : compare(policy, {attempts}, finished))
+  for (const Departure& departure : compare(policy, {attempts}, finished)) {
     found.push_back(departure.kind);
+  }
   return found;
 }
 
 TEST_CASE("a wait may be late by the tolerance, but hardly early") {
   const std::string policy = R"({"max_attempts": 2, "backoff": {"base": "1s", "jitter": "equal"}})";
-  for (const Nanos wait : {495, 750, 1100})
+  for (const Nanos wait : {495, 750, 1100}) {
     CHECK(kinds(policy, {got(503, 0), got(200, wait)}).empty());
+  }
   for (const Nanos wait : {0, 494, 1101}) {
     const std::vector<Departure> found = compare(policy, {{got(503, 0), got(200, wait)}});
     REQUIRE(found.size() == 1);
