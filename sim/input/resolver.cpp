@@ -92,6 +92,12 @@ std::optional<Json> Resolver::open(const Json& reference, std::span<const BuiltI
   const Origin from = reference.where.origin ? *reference.where.origin : Origin{};
   const fs::path path = (fs::path(from.folder) / reference.text).lexically_normal();
   if (const std::string* text = from.built_in ? nullptr : sources_.read(path.string())) {
+    if (path.extension() == ".har" || path.extension() == ".jsonl") {
+      throw_mistake(
+          reference.where,
+          fmt::format("{} is a recording, not a {}; `retrysim import` turns it into a scenario",
+                      in_quotes(path.string()), noun));
+    }
     const bool piped = path == "-";
     const auto origin = std::make_shared<const Origin>(
         Origin{piped ? "standard input" : path.string(), path.parent_path().string()});

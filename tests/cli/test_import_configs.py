@@ -211,6 +211,14 @@ class Istio(ImportTest):
                                      "-p", "vs.yaml#pay", "--runs", "5")
         self.assertEqual(first["metrics"], second["metrics"])
 
+    def test_shards_carry_the_config_with_them(self):
+        words = ["compare", "short-outage", "-p", "vs.yaml#pay", "--runs", "6"]
+        whole = self.results(*words)
+        for part in (1, 2):
+            self.retrysim(*words, "--shard", f"{part}/2", "-o", f"{part}.shard")
+        (self.folder / "vs.yaml").unlink()
+        self.assertEqual(self.results("merge", "1.shard", "2.shard"), whole)
+
     def test_validate_checks_every_policy(self):
         self.assertRegex(self.retrysim("validate", "vs.yaml").stdout, r"ok +config +vs\.yaml")
         self.write("vs.yaml", ISTIO.replace("attempts: 0", "attempts: -1"))

@@ -106,6 +106,11 @@ class Fit(ImportTest):
         self.assertEqual(fitted["dependencies"]["api"], {
             "latency": "100ms", "faults": [{"from": "30s", "until": "40s", "latency": "900ms"}]})
 
+    def test_timestamps_in_whole_seconds_are_no_bursts(self):
+        for stamp in (lambda s: f"2027-03-01T09:00:{s:02}Z", lambda s: 1_800_000_000 + s):
+            fitted = self.fit_lines(*(attempt(200, timestamp=stamp(i // 50)) for i in range(1500)))
+            self.assertEqual(fitted["load"], {"rate": "50/s", "for": "30s"})
+
     def test_an_open_breaker_hides_neither_the_load_nor_the_outage(self):
         scenario = {"dependencies": {"api": {"latency": "10ms", "faults": [
             {"from": "10s", "until": "30s", "status": 503}]}},

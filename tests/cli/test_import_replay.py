@@ -79,6 +79,10 @@ class AttemptLogs(ImportTest):
             self.write("log.jsonl", good * 2 + bad + good)
             self.assertRegex(self.refusal("import", "log.jsonl"), rf"^log.jsonl:3:\d+: .*{message}")
 
+    def test_a_log_is_not_taken_for_a_scenario(self):
+        self.write("log.jsonl", lines(attempt(200)))
+        self.assertIn("`retrysim import` turns it", self.refusal("run", "log.jsonl"))
+
     def test_a_file_with_no_attempts_says_so(self):
         for content in ("", lines({"a": 1}, {"a": 2}), {"log": {"entries": []}},
                         export("shop", span(0, 5, {}, kind=2))):
@@ -101,6 +105,17 @@ class Traces(ImportTest):
             {"status": 200, "latency": "70ms"}]}})
         self.assertEqual(scenario["calls"], [{"to": "pay", "write": True}])
         self.assertNotIn("SECRET", json.dumps(scenario) + notes)
+
+    def test_a_span_around_attempts_is_none_and_retries_need_no_count(self):
+        def http(start, status, **ids):
+            return span(start, start + 5, {"server.address": "llm", "http.request.method": "POST",
+                                           "http.response.status_code": status}, **ids)
+        self.write("t.json", export("agent", http(1, 529, parentSpanId="c" * 16),
+                                    http(9, 200, parentSpanId="c" * 16),
+                                    span(0, 15, {"server.address": "llm"}, spanId="c" * 16)))
+        self.assertEqual(self.imported("t.json")[0]["calls"], [{"to": "llm", "write": True}])
+        fitted = self.imported("t.json", "--fit")[0]
+        self.assertEqual(fitted["dependencies"]["llm"]["faults"][0]["probability"], 0.5)
 
     def test_grpc_statuses_and_error_spans_are_failures(self):
         self.write("t.json", export(

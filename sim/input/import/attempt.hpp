@@ -48,6 +48,7 @@ struct Attempt {
   bool is_retry = false;
   bool write = false;
   std::optional<Nanos> start;
+  bool has_whole_seconds = false;  // in its timestamp, which may then have been rounded
   Nanos latency = 0;
   Observed observed;
   std::optional<Nanos> retry_after;

@@ -59,7 +59,7 @@ class AttemptLogReader final : public JsonVisitor {
       read_result(attempt, has_result);
     }
     if (!fields_["latency_ms"].is_null()) attempt.latency = milliseconds_of(fields_["latency_ms"]);
-    attempt.start = start_of(attempt.latency);
+    read_start(attempt);
     sink_(attempt);
   }
 
@@ -76,7 +76,7 @@ class AttemptLogReader final : public JsonVisitor {
       attempt.run =
           fields_["scenario"].text + "/" + fields_["policy"].text + "/" + fields_["run"].text;
     attempt.workflow = required("workflow_id", where).text;
-    attempt.dependency = required("dependency", where).text;
+    attempt.dependency = text_of(required("dependency", where));
     if (const std::string host = host_of(attempt.dependency); !host.empty())
       attempt.dependency = host;
     attempt.tool = fields_["tool_name"].text;
@@ -86,7 +86,7 @@ class AttemptLogReader final : public JsonVisitor {
     const auto count = [&](const char* name) {
       return fields_[name].is_null() ? 0 : count_of(fields_[name], 0, 1'000'000'000);
     };
-    if (!fields_["agent_turn"].is_null()) attempt.turn = count("agent_turn");
+    if (fields_["agent_turn"].is_number()) attempt.turn = count("agent_turn");
     attempt.input_tokens = count("input_tokens");
     attempt.output_tokens = count("output_tokens");
     return attempt;
@@ -109,14 +109,19 @@ class AttemptLogReader final : public JsonVisitor {
       attempt.retry_after = milliseconds_of(fields_["retry_after_ms"]);
   }
 
-  [[nodiscard]] std::optional<Nanos> start_of(Nanos latency) const {
-    if (!fields_["start_ms"].is_null()) return milliseconds_of(fields_["start_ms"]);
+  void read_start(Attempt& attempt) const {
+    if (!fields_["start_ms"].is_null()) {
+      attempt.start = milliseconds_of(fields_["start_ms"]);
+      return;
+    }
     // A line is written when its attempt ends.
+    const bool is_stamped = fields_["at_ms"].is_null();
     const std::optional<Nanos> end =
-        fields_["at_ms"].is_null()
-            ? timestamp_of(fields_.first_of({"timestamp", "@timestamp", "time", "ts"}))
-            : milliseconds_of(fields_["at_ms"]);
-    return end && latency != never ? std::max<Nanos>(0, *end - latency) : end;
+        is_stamped ? timestamp_of(fields_.first_of({"timestamp", "@timestamp", "time", "ts"}))
+                   : milliseconds_of(fields_["at_ms"]);
+    if (!end) return;
+    attempt.has_whole_seconds = is_stamped && *end % second == 0;
+    attempt.start = attempt.latency == never ? *end : std::max<Nanos>(0, *end - attempt.latency);
   }
 
   AttemptSink sink_;

@@ -2,6 +2,19 @@
 
 namespace retrysim::importing {
 
+void RetryGuesser::mark(Attempt& attempt, const std::string& request, Remarks& remarks) {
+  attempt.is_retry = failed_.take(request);
+  if (attempt.is_retry) {
+    remarks.assumed(attempt.where,
+                    "a request is a retry if the last one like it, in its page or under its parent "
+                    "span, got no response, 408, 429 or 5xx");
+  }
+  const Observed& seen = attempt.observed;
+  if (seen.end != Observed::End::response || seen.status == 408 || seen.status == 429 ||
+      seen.status >= 500)
+    failed_.add(request);
+}
+
 Fields::Fields(std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) slots_[name].value.key = name;
 }

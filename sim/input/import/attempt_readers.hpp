@@ -8,6 +8,7 @@
 
 #include "sim/input/import/attempt.hpp"
 #include "sim/input/import/json_stream.hpp"
+#include "sim/input/import/recent.hpp"
 
 namespace retrysim::importing {
 
@@ -18,6 +19,16 @@ std::unique_ptr<JsonVisitor> attempt_log_reader(AttemptSink sink, Remarks& remar
 std::unique_ptr<JsonVisitor> otlp_reader(AttemptSink sink, Remarks& remarks);
 /// Paths are relative to an item of "log.entries".
 std::unique_ptr<JsonVisitor> har_reader(AttemptSink sink, Remarks& remarks);
+
+/// Tells retries from new calls where a file does not.
+class RetryGuesser {
+ public:
+  /// `request` is equal for requests that could be attempts of one call.
+  void mark(Attempt& attempt, const std::string& request, Remarks& remarks);
+
+ private:
+  RecentKeys failed_;
+};
 
 /// The values of one record that a reader asked for. All others are dropped as they pass, which
 /// bounds memory and keeps bodies and headers out of the result.

@@ -5,6 +5,7 @@
 
 #include "sim/input/import/dependency_fit.hpp"
 #include "sim/input/import/periods.hpp"
+#include "sim/input/import/recent.hpp"
 #include "sim/input/import/scenario_makers.hpp"
 #include "sim/input/import/settings.hpp"
 #include "sim/json/mistakes.hpp"
@@ -39,6 +40,11 @@ struct Target {
 class FitMaker final : public ScenarioMaker {
  public:
   void add(const Attempt& attempt) override {
+    // A client span around other client spans is their call, and ends after them. Counting its
+    // success too would dilute their failures.
+    if (!attempt.span.empty() && parents_.take(attempt.span)) return;
+    if (!attempt.parent_span.empty()) parents_.add(attempt.parent_span);
+    has_whole_seconds_ = has_whole_seconds_ && attempt.has_whole_seconds;
     if (attempts_++ == 0) is_timed_ = attempt.start.has_value();
     if (is_timed_ != attempt.start.has_value()) {
       throw_mistake(attempt.where,
@@ -64,6 +70,8 @@ class FitMaker final : public ScenarioMaker {
   }
 
   Json finish(const Location& file, Remarks& remarks) override {
+    // Otherwise the ticks of a coarse clock would look like bursts.
+    while (has_whole_seconds_ && slicing_.width < second) widen_slices();
     slicing_.origin = arrivals_.begin()->first;
     Json dependencies = Json::object();
     Json workflows = Json::array();
@@ -159,6 +167,8 @@ class FitMaker final : public ScenarioMaker {
 
   std::uint64_t attempts_ = 0;
   bool is_timed_ = false;
+  bool has_whole_seconds_ = true;
+  RecentKeys parents_;
   Slicing slicing_;
   int widenings_ = 0;
   std::map<std::int64_t, std::uint64_t> arrivals_;  // of calls, in every slice with an attempt

@@ -1,14 +1,10 @@
 // HTTP archives, as browsers and proxies save them.
-#include <set>
-
 #include "sim/input/import/attempt_readers.hpp"
 #include "sim/input/import/text.hpp"
 #include "sim/json/mistakes.hpp"
 
 namespace retrysim::importing {
 namespace {
-
-constexpr std::size_t max_failures_remembered = 10'000;
 
 class HarReader final : public JsonVisitor {
  public:
@@ -61,31 +57,14 @@ class HarReader final : public JsonVisitor {
     const bool is_timed = entry_["time"].text != "-1" || attempt.observed.succeeded();
     attempt.latency = is_timed ? milliseconds_of(entry_["time"]) : 0;
     attempt.retry_after = retry_after_;
-    attempt.call = std::to_string(std::hash<std::string>{}(
-        attempt.workflow + " " + entry_["request.method"].text + " " + url));
-    mark_retry(attempt);
+    attempt.call = entry_["request.method"].text + " " + url;
+    retries_.mark(attempt, attempt.workflow + " " + attempt.call, remarks_);
     sink_(attempt);
-  }
-
-  /// HAR has no notion of a retry.
-  void mark_retry(Attempt& attempt) {
-    attempt.is_retry = failed_.erase(attempt.call) != 0;
-    if (attempt.is_retry) {
-      remarks_.assumed(attempt.where,
-                       "a request is a retry if the last one of its page with the same method and "
-                       "URL got no response, 408, 429 or 5xx");
-    }
-    const Observed& seen = attempt.observed;
-    if (seen.end == Observed::End::response && seen.status != 408 && seen.status != 429 &&
-        seen.status < 500)
-      return;
-    if (failed_.size() == max_failures_remembered) failed_.clear();
-    failed_.insert(attempt.call);
   }
 
   AttemptSink sink_;
   Remarks& remarks_;
-  std::set<std::string> failed_;
+  RetryGuesser retries_;
   std::optional<Nanos> retry_after_;
   Fields header_{"name", "value"};
   Fields entry_{"pageref",         "startedDateTime",       "time",

@@ -87,7 +87,7 @@ class OtlpReader final : public JsonVisitor {
     if (!grpc_name(grpc.text).empty()) status.text = grpc_name(grpc.text);
     std::string error = attributes_["error.type"].text;
     const std::string& code = span_["status.code"].text;
-    if (error.empty() && (code == "2" || code == "STATUS_CODE_ERROR"))
+    if (error.empty() && (parse_number(code) == 2.0 || code == "STATUS_CODE_ERROR"))
       error = span_["status.message"].text + " error";
     // An HTTP span with neither a status nor an error is one that its caller cancelled.
     if (error.empty() && status.text.empty() && !method().empty()) error = "cancelled";
@@ -103,12 +103,25 @@ class OtlpReader final : public JsonVisitor {
     return value.is_null() ? 0 : count_of(value, 0, 1'000'000'000);
   }
 
+  /// Many libraries set no resend count.
+  void mark_retry(Attempt& attempt, bool is_ours) {
+    attempt.is_retry = count({"http.request.resend_count", "http.resend_count", "http.retry_count",
+                              "grpc.previous-rpc-attempts", "previous-rpc-attempts"}) > 0;
+    if (is_ours) return;
+    remarks_.assumed({attempt.where.origin}, "no span was sampled out");
+    if (attempt.is_retry) return;
+    retries_.mark(attempt,
+                  attempt.workflow + attempt.parent_span + attempt.dependency + method() +
+                      attributes_.first_of({"url.full", "http.url", "rpc.method"}).text,
+                  remarks_);
+  }
+
   void read_span(const Location& where) {
     const bool is_ours = resource_.has("retrysim.policy");
     if (is_ours) follow_runs(where);
     const bool is_unsent_call = attributes_["retrysim.attempts"].text == "0";
     const std::string& kind = span_["kind"].text;
-    if (kind != "3" && kind != "SPAN_KIND_CLIENT" && !is_unsent_call) return;
+    if (parse_number(kind) != 3.0 && kind != "SPAN_KIND_CLIENT" && !is_unsent_call) return;
 
     Attempt attempt{.where = where};
     attempt.caller = resource_["service.name"].text;
@@ -119,8 +132,6 @@ class OtlpReader final : public JsonVisitor {
     attempt.span = lower_case(span_["spanId"].text);
     attempt.call = attempt.parent_span = lower_case(span_["parentSpanId"].text);
     attempt.dependency = is_unsent_call ? attributes_["retrysim.dependency"].text : dependency();
-    attempt.is_retry = count({"http.request.resend_count", "http.resend_count", "http.retry_count",
-                              "grpc.previous-rpc-attempts", "previous-rpc-attempts"}) > 0;
     attempt.write = is_write_method(method());
     attempt.start = time_of("startTimeUnixNano", where);
     attempt.latency = time_of("endTimeUnixNano", where) - time_of("startTimeUnixNano", where);
@@ -132,16 +143,13 @@ class OtlpReader final : public JsonVisitor {
       attempt.retry_after = retry_after_seconds(header.text);
     attempt.input_tokens = count({"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"});
     attempt.output_tokens = count({"gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"});
-    if (!is_ours) {
-      remarks_.assumed({where.origin},
-                       "each client span is one attempt, a retry only if it has a "
-                       "resend count, and no span was sampled out");
-    }
+    mark_retry(attempt, is_ours);
     sink_(attempt);
   }
 
   AttemptSink sink_;
   Remarks& remarks_;
+  RetryGuesser retries_;
   std::string attribute_name_;
   Json attribute_value_;
   Nanos last_end_ = 0;
@@ -155,7 +163,7 @@ class OtlpReader final : public JsonVisitor {
       "peer.service", "server.address", "net.peer.name", "url.full", "http.url", "rpc.service",
       "gen_ai.provider.name", "gen_ai.system", "db.system.name", "db.system",
       "http.request.method", "http.method", "http.response.status_code", "http.status_code",
-      "rpc.grpc.status_code", "rpc.response.status_code", "error.type",
+      "rpc.method", "rpc.grpc.status_code", "rpc.response.status_code", "error.type",
       "http.request.resend_count", "http.resend_count", "http.retry_count",
       "grpc.previous-rpc-attempts", "previous-rpc-attempts", "http.response.header.retry-after",
       "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens",
