@@ -51,8 +51,9 @@ importing::Imported import_file(const Arguments& arguments, Blocks& input) {
   const bool is_whole = head.size() <= max_file_bytes;
   if (importing::looks_like_recording(head) &&
       !(is_whole && importing::is_config(head, input.name))) {
-    if (fit && !selection.empty())
+    if (fit && !selection.empty()) {
       throw InputError("retrysim import: --fit takes all workflows, so it cannot go with --select");
+    }
     return importing::import_recording(
         [&] { return head.empty() ? input.next() : std::exchange(head, {}); }, input.name,
         {.fit = fit, .workflow = selection});
@@ -63,8 +64,9 @@ importing::Imported import_file(const Arguments& arguments, Blocks& input) {
                     "limit for a config",
                     input.name, max_file_bytes >> 20U));
   }
-  if (fit && importing::is_config(head, input.name))
+  if (fit && importing::is_config(head, input.name)) {
     throw InputError("retrysim import: --fit is for logs and traces; import a config without it");
+  }
   return importing::import_config(head, input.name, selection);
 }
 

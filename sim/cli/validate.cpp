@@ -14,8 +14,9 @@ std::string validate_file(Job& job, const std::string& reference) {
   if (const auto config = find_config(job.sources, reference);
       config && config->selection.empty()) {
     for (const auto& policy : importing::import_whole_config(*config->text, config->path)) {
-      for (const std::string& line : policy.remarks.lines(importing::Remarks::Kind::assumed))
+      for (const std::string& line : policy.remarks.lines(importing::Remarks::Kind::assumed)) {
         job.loader.on_note(line);
+      }
     }
     return "config";
   }
@@ -50,8 +51,9 @@ ExitCode validate(Job& job) {
       const std::string kind = validate_file(job, reference);
       if (!kind.empty()) table.rows.push_back({{"ok", Tone::good}, {kind}, {reference}});
     });
-    if (table.rows.size() == rows_before)
+    if (table.rows.size() == rows_before) {
       throw InputError(operand + ": there is no scenario, policy, rate card or baseline here");
+    }
   });
   job.print(Document{table});
   return fine;

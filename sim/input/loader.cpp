@@ -36,8 +36,9 @@ bool is_built_in(std::span<const BuiltIn> built_ins, const std::string& name) {
 }
 
 Loader::Kind kind_by_keys(const Json& json) {
-  if (json.has("dependencies") || json.has("calls") || json.has("expect") || json.has("policies"))
+  if (json.has("dependencies") || json.has("calls") || json.has("expect") || json.has("policies")) {
     return Loader::Kind::scenario;
+  }
   if (json.has("format") || json.has("rates") || json.has("$defs")) return Loader::Kind::other;
   // Anything doubtful is a scenario, so that `test` reports it and does not pass it over.
   const std::vector<std::string> keys = formats::policy_keys();
@@ -135,8 +136,9 @@ Study Loader::read_study(const Json& resolved) {
 Loader::Kind Loader::kind_of(const std::string& reference) {
   if (find_config(sources_, reference)) return Kind::policy;
   const std::string* text = sources_.read(reference);
-  if (text == nullptr)
+  if (text == nullptr) {
     return is_built_in(built_in_policies(), reference) ? Kind::policy : Kind::scenario;
+  }
   Mistakes reported_later;
   return kind_by_keys(
       parse_json(*text, std::make_shared<const Origin>(Origin{reference}), reported_later));

@@ -17,8 +17,9 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_references_deep = 64;
 
 void remove_nulls(Json& json) {
-  if (json.is_object())
+  if (json.is_object()) {
     std::erase_if(json.items, [](const Json& member) { return member.is_null(); });
+  }
 }
 
 bool changes_kind(const Json& base, const Json& replacement) {
@@ -113,8 +114,9 @@ std::optional<Json> Resolver::open(const Json& reference, std::span<const BuiltI
   }
   std::string advice = suggest(reference.text, names,
                                built_ins.empty() ? "" : "; `retrysim list` shows the built-ins");
-  if (!from.built_in && sources_.read(path.string() + ".json") != nullptr)
+  if (!from.built_in && sources_.read(path.string() + ".json") != nullptr) {
     advice = "; did you mean " + in_quotes(reference.text + ".json") + "?";
+  }
   const bool is_folder = !from.built_in && sources_.list(path.string()) != nullptr;
   mistakes_.add(
       reference.where,
@@ -180,14 +182,16 @@ Json Resolver::resolve_layer(const Json& policy, std::size_t depth) {
   }
   if (policy.is_string()) return resolve_reference(policy, depth);
   Json own = policy;
-  if (Json* inner = own.find("wraps"); inner != nullptr && !inner->is_null())
+  if (Json* inner = own.find("wraps"); inner != nullptr && !inner->is_null()) {
     inner->assign(resolve_layer(*inner, depth + 1));
+  }
   if (!own["extends"].is_string()) return own;
 
   const std::size_t mistakes_before = mistakes_.size();
   Json base = resolve_reference(own["extends"], depth);
-  if (mistakes_.size() != mistakes_before && base.items.empty())
+  if (mistakes_.size() != mistakes_before && base.items.empty()) {
     return base;  // overrides alone would only mislead
+  }
   base.erase("name");
   own.erase("extends");
   const std::vector<std::string> keys = formats::policy_keys();

@@ -33,8 +33,9 @@ std::optional<Observed> response_named(const std::string& text) {
     return Observed{.status = static_cast<std::uint16_t>(*number)};
   }
   for (const auto& status : formats::grpc_statuses()) {
-    if (status.name == text)
+    if (status.name == text) {
       return Observed{.status = status.http_status, .grpc = text == "OK" ? "" : text};
+    }
   }
   return std::nullopt;
 }
@@ -45,8 +46,9 @@ Observed observe(const Json& status, const std::string& error_type, const Locati
                  Remarks& remarks) {
   const bool has_status = !status.text.empty() && parse_number(status.text) != 0.0;
   std::optional<Observed> response = has_status ? response_named(status.text) : std::nullopt;
-  if (has_status && !response)
+  if (has_status && !response) {
     reject(status, R"(an HTTP status, a gRPC name such as "UNAVAILABLE", or null)");
+  }
   if (!response || response->succeeded()) {
     if (const auto named = response_named(error_type)) response = named;
   }
@@ -70,8 +72,9 @@ Observed observe(const Json& status, const std::string& error_type, const Locati
 
 Json outcome_json(const Observed& observed, bool write) {
   if (observed.unanswered()) return Json::object({{"fault", write ? "drop_response" : "hang"}});
-  if (observed.end != End::response)
+  if (observed.end != End::response) {
     return Json::object({{"fault", observed.end == End::reset ? "reset" : "refused"}});
+  }
   return Json::object({{"status", observed.grpc.empty() ? Json::from_integer(observed.status)
                                                         : Json(observed.grpc)}});
 }
@@ -102,12 +105,14 @@ std::optional<Nanos> parse_time(const std::string& text) {
   int length = 0;
   // NOLINTNEXTLINE(cert-err34-c): no field has more than four digits.
   if (std::sscanf(text.c_str(), "%4d-%2u-%2u%*1[Tt ]%2u:%2u:%2u%n", &year, parts.data(), &parts[1],
-                  &parts[2], &parts[3], &parts[4], &length) != 6)
+                  &parts[2], &parts[3], &parts[4], &length) != 6) {
     return std::nullopt;
+  }
   const std::chrono::year_month_day date{std::chrono::year(year), std::chrono::month(parts[0]),
                                          std::chrono::day(parts[1])};
-  if (!date.ok() || year < 1970 || year > 2200 || parts[2] > 24 || parts[3] > 59 || parts[4] > 60)
+  if (!date.ok() || year < 1970 || year > 2200 || parts[2] > 24 || parts[3] > 59 || parts[4] > 60) {
     return std::nullopt;
+  }
   Nanos time = std::chrono::sys_days(date).time_since_epoch().count() * day + parts[2] * hour +
                parts[3] * minute + parts[4] * second;
 
@@ -123,8 +128,9 @@ std::optional<Nanos> parse_time(const std::string& text) {
   std::erase(rest, ':');
   // NOLINTNEXTLINE(cert-err34-c): as above.
   if (std::sscanf(rest.c_str(), "%*1[+-]%2u%2u", &hours, &minutes) < 1 || hours > 24 ||
-      minutes > 59)
+      minutes > 59) {
     return std::nullopt;
+  }
   return std::max<Nanos>(0, time + (rest[0] == '+' ? -1 : 1) * (hours * hour + minutes * minute));
 }
 

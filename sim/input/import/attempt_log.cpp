@@ -44,8 +44,9 @@ class AttemptLogReader final : public JsonVisitor {
     const bool is_unsent_call = type == "call" && fields_["attempts"].text == "0";
     if (is_other_event && !is_unsent_call) return;
     if (!has_result && !fields_.has("attempt") && !fields_.has("latency_ms")) {
-      if (fields_.has("workflow_id"))
+      if (fields_.has("workflow_id")) {
         remarks_.assumed(where, "lines such as this, with no attempt's fields, are other events");
+      }
       return;
     }
     if (!fields_["made_by"].is_null()) {
@@ -64,21 +65,24 @@ class AttemptLogReader final : public JsonVisitor {
   }
 
   const Json& required(const char* name, const Location& where) const {
-    if (fields_[name].text.empty())
+    if (fields_[name].text.empty()) {
       throw_mistake(where,
                     "this attempt has no " + in_quotes(name) + "; add it, or remove the line");
+    }
     return fields_[name];
   }
 
   [[nodiscard]] Attempt describe_call(const Location& where) const {
     Attempt attempt{.where = where};
-    if (fields_.has("scenario") && fields_.has("policy") && fields_.has("run"))
+    if (fields_.has("scenario") && fields_.has("policy") && fields_.has("run")) {
       attempt.run =
           fields_["scenario"].text + "/" + fields_["policy"].text + "/" + fields_["run"].text;
+    }
     attempt.workflow = required("workflow_id", where).text;
     attempt.dependency = text_of(required("dependency", where));
-    if (const std::string host = host_of(attempt.dependency); !host.empty())
+    if (const std::string host = host_of(attempt.dependency); !host.empty()) {
       attempt.dependency = host;
+    }
     attempt.tool = fields_["tool_name"].text;
     attempt.call = fields_["call_id"].text + "/" + attempt.tool;
     attempt.write = fields_["write"].is_null() ? is_write_method(fields_["method"].text)
@@ -105,8 +109,9 @@ class AttemptLogReader final : public JsonVisitor {
     if (was_sent && !attempt.observed.unanswered()) required("latency_ms", where);
     // It waited for ever, as far as anyone knows.
     if (attempt.observed.unanswered() && fields_["latency_ms"].is_null()) attempt.latency = never;
-    if (!fields_["retry_after_ms"].is_null())
+    if (!fields_["retry_after_ms"].is_null()) {
       attempt.retry_after = milliseconds_of(fields_["retry_after_ms"]);
+    }
   }
 
   void read_start(Attempt& attempt) const {

@@ -11,8 +11,9 @@ void RetryGuesser::mark(Attempt& attempt, const std::string& request, Remarks& r
   }
   const Observed& seen = attempt.observed;
   if (seen.end != Observed::End::response || seen.status == 408 || seen.status == 429 ||
-      seen.status >= 500)
+      seen.status >= 500) {
     failed_.add(request);
+  }
 }
 
 Fields::Fields(std::initializer_list<std::string_view> names) {

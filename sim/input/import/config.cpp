@@ -51,8 +51,9 @@ const Dialect* dialect_of(const Documents& documents) {
   // A scenario's payloads may hold anything, and a slip in a policy may look like Envoy's keys.
   for (const char* ours : {"dependencies", "max_attempts", "extends", "wraps"}) {
     if (documents.size() == 1 && documents[0].has(ours) &&
-        !resilience4j_dialect.recognises(documents))
+        !resilience4j_dialect.recognises(documents)) {
       return nullptr;
+    }
   }
   for (const Dialect* dialect :
        {&grpc_dialect, &istio_dialect, &resilience4j_dialect, &envoy_dialect}) {
@@ -73,8 +74,9 @@ class Config {
                        "are JSON and need no import");
     }
     candidates_ = dialect_->candidates(documents_, selection);
-    if (candidates_.empty())
+    if (candidates_.empty()) {
       throw InputError(name + ": there is no retry, circuit breaker or time limiter in this file");
+    }
     number_namesakes();
   }
   Config(const Config&) = delete;
@@ -84,11 +86,13 @@ class Config {
     std::vector<const Candidate*> all;
     std::vector<const Candidate*> matches;
     for (const Candidate& candidate : candidates_) {
-      if (candidate.name == selection || (selection.empty() && candidates_.size() == 1))
+      if (candidate.name == selection || (selection.empty() && candidates_.size() == 1)) {
         return build(candidate);
+      }
       all.push_back(&candidate);
-      if (std::count(candidate.aliases.begin(), candidate.aliases.end(), selection) != 0)
+      if (std::count(candidate.aliases.begin(), candidate.aliases.end(), selection) != 0) {
         matches.push_back(&candidate);
+      }
     }
     if (selection.empty()) refuse(fmt::format("this file holds {} policies", all.size()), all);
     if (matches.empty()) refuse("there is no policy " + in_quotes(selection), all);
@@ -96,8 +100,9 @@ class Config {
     if (matches.size() > max_names_listed ||
         std::any_of(matches.begin() + 1, matches.end(), [&](const Candidate* other) {
           return canonical_json(build(*other).document) != canonical_json(first.document);
-        }))
+        })) {
       refuse(in_quotes(selection) + " names several policies", matches);
+    }
     return first;
   }
 
@@ -130,8 +135,9 @@ class Config {
       if (dialect_ != &grpc_dialect) continue;
       for (const std::string& alias : choices[i]->aliases) message += "\n    or " + alias;
     }
-    if (choices.size() > max_names_listed)
+    if (choices.size() > max_names_listed) {
       message += fmt::format("\n  and {} more", choices.size() - max_names_listed);
+    }
     throw InputError(message);
   }
 
@@ -158,8 +164,9 @@ class Config {
 }  // namespace
 
 bool is_config(std::string_view text, const std::string& name) {
-  if (!begins_as_json(text) && (is_named_yaml(name) || ending_of(name) == ".properties"))
+  if (!begins_as_json(text) && (is_named_yaml(name) || ending_of(name) == ".properties")) {
     return true;
+  }
   try {
     return dialect_of(documents_of(text, name)) != nullptr;
   } catch (const InputError&) {

@@ -90,8 +90,9 @@ std::vector<DependencyFit::Span> DependencyFit::spans() const {
   std::stable_sort(common.begin(), common.end(),
                    [](auto& a, auto& b) { return a.second > b.second; });
   std::map<Observed, std::size_t> category;
-  for (std::size_t rank = 0; rank < common.size(); ++rank)
+  for (std::size_t rank = 0; rank < common.size(); ++rank) {
     category[common[rank].first] = speeds + 1 + std::min(rank, max_failure_categories - 1);
+  }
 
   std::vector<Counts> counts;
   for (const auto& [index, slice] : slices_) {
@@ -102,8 +103,9 @@ std::vector<DependencyFit::Span> DependencyFit::spans() const {
       row[i] = static_cast<double>(within - std::exchange(faster, within));
     }
     row[speeds] = static_cast<double>(slice.others.count(Kind::timed_out));
-    for (const auto& [failure, count] : slice.failures)
+    for (const auto& [failure, count] : slice.failures) {
       row[category[failure]] += static_cast<double>(count);
+    }
   }
 
   std::vector<Span> spans;
@@ -116,8 +118,9 @@ std::vector<DependencyFit::Span> DependencyFit::spans() const {
       span.end = slice->first + 1;
     }
     // A time with no requests, as when breakers are open, goes to the worse of its neighbours.
-    if (!spans.empty() && span.failure_rate() > spans.back().failure_rate())
+    if (!spans.empty() && span.failure_rate() > spans.back().failure_rate()) {
       span.first = spans.back().end;
+    }
     if (!spans.empty()) spans.back().end = span.first;
     spans.push_back(std::move(span));
   }
@@ -137,15 +140,18 @@ void DependencyFit::add_faults(const Span& span, const Json& window, bool writte
   for (const auto& [observed, count] : span.seen.failures) {
     const Failure& failure = failures_.at(observed);
     Json outcome = outcome_json(observed, written);
-    if (observed.end != Observed::End::refused)
+    if (observed.end != Observed::End::refused) {
       outcome.set("latency", failure.latency.estimate().distribution(true));
+    }
     if (outcome.has("status") &&
-        2 * failure.retry_after.count(Kind::answered) > failure.latency.count(Kind::answered))
+        2 * failure.retry_after.count(Kind::answered) > failure.latency.count(Kind::answered)) {
       outcome.set("retry_after", duration_json(failure.retry_after.estimate().quantile(0.5)));
+    }
     add_fault(static_cast<double>(count), outcome);
   }
-  if (const double unanswered = span.seen.others.estimate().unanswered; unanswered > 0)
+  if (const double unanswered = span.seen.others.estimate().unanswered; unanswered > 0) {
     add_fault(unanswered, outcome_json({.end = Observed::End::timeout}, written));
+  }
 }
 
 /// The scenario draws each attempt's outcome anew, which favours retries if failures really stick.
@@ -160,8 +166,9 @@ void DependencyFit::check_independence(const std::vector<Span>& spans, const std
     failed += static_cast<double>(span.seen.tries[3]);
     expected += own * span.failure_rate();
   }
-  if (retries == 0 || failed - expected <= std::max(0.05 * retries, 1.5 * std::sqrt(retries)))
+  if (retries == 0 || failed - expected <= std::max(0.05 * retries, 1.5 * std::sqrt(retries))) {
     return;
+  }
   remarks.not_simulated(
       file,
       fmt::format("failures that stick to a call: {:.0f}% of the retries to {} failed, but "
@@ -201,8 +208,9 @@ Json DependencyFit::dependency(const std::string& name, const Slicing& slicing, 
   check_independence(all, name, file, remarks);
 
   Json result = Json::object();
-  if (const Json latency = usual_latency.estimate().distribution(); !latency.is_null())
+  if (const Json latency = usual_latency.estimate().distribution(); !latency.is_null()) {
     result.set("latency", latency);
+  }
   if (!faults.items.empty()) result.set("faults", std::move(faults));
   return result;
 }

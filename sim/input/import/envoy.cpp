@@ -55,8 +55,9 @@ Parts parts_of(const Documents& documents) {
   // A route's action alone, as documentation shows it.
   for (const Json& document : documents) {
     const Json& action = document.has("route") ? document["route"] : document;
-    if (!member(member(action, "retry_policy"), "retry_on").is_null())
+    if (!member(member(action, "retry_policy"), "retry_on").is_null()) {
       parts.routes.push_back({&absent, &absent, &action});
+    }
   }
   return parts;
 }
@@ -104,12 +105,15 @@ void read_retries(const Json& block, ProxyRetries& proxy, Remarks& remarks) {
   if (on.is_null()) remarks.filled_in(proxy.where, "no retry_on, so nothing is retried");
   proxy.retry_on = proxy_conditions(
       split(text_of(on), ','), items_of(settings["retriable_status_codes"]), on.where, remarks);
-  if (const Json& timeout = settings["per_try_timeout"]; !timeout.is_null())
+  if (const Json& timeout = settings["per_try_timeout"]; !timeout.is_null()) {
     proxy.per_try_timeout = proto_duration_of(timeout, remarks);
-  if (const Json& backoff = settings["retry_back_off"]; !backoff.is_null())
+  }
+  if (const Json& backoff = settings["retry_back_off"]; !backoff.is_null()) {
     read_backoff(backoff, proxy, remarks);
-  if (const Json& hints = settings["rate_limited_retry_back_off"]; !hints.is_null())
+  }
+  if (const Json& hints = settings["rate_limited_retry_back_off"]; !hints.is_null()) {
     proxy.retry_after = retry_after(hints, remarks);
+  }
   settings.report_rest();
 }
 
@@ -127,8 +131,9 @@ Json cluster_budget(const Parts& parts, const Json& action, Remarks& remarks) {
     return proxy_retry_limit(3);
   }
   for (const char* name : {"connect_timeout", "outlier_detection", "health_checks"}) {
-    if (const Json& value = member(**cluster, name); !value.is_null())
+    if (const Json& value = member(**cluster, name); !value.is_null()) {
       remarks.not_simulated(value.key_where, in_quotes(value.key) + " of the cluster");
+    }
   }
   Settings breakers(member(**cluster, "circuit_breakers"), remarks);
   const std::vector<Json>& all = items_of(breakers["thresholds"]);
@@ -176,20 +181,23 @@ Json route_policy(const Parts& parts, const Route& route, Remarks& remarks) {
   hedge.report_rest();
 
   Json policy = proxy_policy(proxy, remarks);
-  if (proxy.ever_retries())
+  if (proxy.ever_retries()) {
     policy.set("retry_budget", cluster_budget(parts, *route.action, remarks));
+  }
   action.report_rest({"cluster", "priority", "prefix_rewrite", "regex_rewrite", "hash_policy",
                       "host_rewrite_literal", "auto_host_rewrite", "upgrade_configs", "cors"});
   for (const Json* holder : {route.entry, route.host}) {
     for (const char* name : {"typed_per_filter_config", "rate_limits", "retry_policy",
                              "per_request_buffer_limit_bytes", "timeout"}) {
       const Json& value = member(*holder, name);
-      if (!value.is_null() && &value != &member(*route.host, "retry_policy"))
+      if (!value.is_null() && &value != &member(*route.host, "retry_policy")) {
         remarks.not_simulated(value.key_where, in_quotes(value.key) + R"( outside "route")");
+      }
     }
   }
-  for (const Json* filter : parts.filters)
+  for (const Json* filter : parts.filters) {
     remarks.not_simulated(filter->where, "the filter " + in_quotes(member(*filter, "name").text));
+  }
   return policy;
 }
 

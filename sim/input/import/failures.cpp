@@ -56,8 +56,9 @@ std::string grpc_name(std::string_view text) {
   const std::string wanted = folded(text);
   std::size_t number = 0;
   for (const auto& status : formats::grpc_statuses()) {
-    if (wanted == std::to_string(number++) || wanted == folded(status.name))
+    if (wanted == std::to_string(number++) || wanted == folded(status.name)) {
       return std::string(status.name);
+    }
   }
   return "";
 }

@@ -81,8 +81,9 @@ class FitMaker final : public ScenarioMaker {
       add_workflows(name, target, workflows);
       if (written) remark_on_writes(file, remarks);
     }
-    if (workflows.items.empty())
+    if (workflows.items.empty()) {
       throw_mistake(file, "every attempt here is a retry; a fit needs the first attempts too");
+    }
     Json scenario = Json::object({{"description", fmt::format("Fitted to {} attempts.", attempts_)},
                                   {"dependencies", dependencies}});
     if (workflows.items.size() == 1) {

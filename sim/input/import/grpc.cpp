@@ -118,8 +118,9 @@ void remark_on_invalid_entries(const Json& entries, Remarks& remarks) {
   for (const Json& entry : entries.items) {
     const Json& retry = member(entry, "retryPolicy");
     if (retry.is_null() || (!member(retry, "maxAttempts").is_null() &&
-                            !member(retry, "retryableStatusCodes").items.empty()))
+                            !member(retry, "retryableStatusCodes").items.empty())) {
       continue;
+    }
     remarks.assumed(retry.key_where,
                     "the client accepts this file, although another retryPolicy in it lacks "
                     "maxAttempts or status codes; grpc-go rejects the whole of such a file");
@@ -131,8 +132,9 @@ Json method_policy(const Json& config, const Json& entry, Remarks& remarks) {
   Settings method(entry, remarks);
   const Json& retry = method["retryPolicy"];
   const Json& hedging = method["hedgingPolicy"];
-  if (!retry.is_null() && !hedging.is_null())
+  if (!retry.is_null() && !hedging.is_null()) {
     throw_mistake(hedging.key_where, "a method may retry or hedge, but not both; remove one");
+  }
   Json policy = !retry.is_null()     ? retry_policy(retry, remarks)
                 : !hedging.is_null() ? hedging_policy(hedging, remarks)
                                      : Json::object({{"max_attempts", Json::from_integer(1)}});

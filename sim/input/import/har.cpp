@@ -16,8 +16,9 @@ class HarReader final : public JsonVisitor {
 
   void object_ended(std::string_view path, const Location& began) override {
     if (path == "response.headers[]") {
-      if (lower_case(header_["name"].text) == "retry-after")
+      if (lower_case(header_["name"].text) == "retry-after") {
         retry_after_ = retry_after_seconds(header_["value"].text);
+      }
       header_.clear();
     } else if (path.empty()) {
       entry_.locate(began);
@@ -47,9 +48,10 @@ class HarReader final : public JsonVisitor {
     attempt.dependency = host_of(url);
     attempt.write = is_write_method(entry_["request.method"].text);
     attempt.start = parse_time(entry_["startedDateTime"].text);
-    if (!attempt.start)
+    if (!attempt.start) {
       throw_mistake(where,
                     R"(this entry needs a "startedDateTime" such as "2026-03-01T09:30:00Z")");
+    }
     // -1 stands for a value that is not known.
     Json status = entry_["response.status"];
     if (status.text == "-1") status.text = "0";

@@ -111,11 +111,13 @@ Json destination_budget(const Resources& rules, const Json& destinations, Remark
   };
   for (const Json* rule : rules) {
     if (covers((*rule)["spec"]["host"].text, destination["host"].text) &&
-        (closest == nullptr || rank(*rule) > rank(*closest)))
+        (closest == nullptr || rank(*rule) > rank(*closest))) {
       closest = rule;
+    }
   }
-  if (destinations.items.size() > 1)
+  if (destinations.items.size() > 1) {
     remarks.assumed(destinations.key_where, "all traffic goes to the first destination");
+  }
   if (closest != nullptr) return rule_budget(*closest, destination["subset"].text, remarks);
   remarks.filled_in(destination.where,
                     "no limit on concurrent retries, as no DestinationRule for this host is here");

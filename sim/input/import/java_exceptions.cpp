@@ -83,8 +83,9 @@ Failures listed_failures(const Json& setting, bool has_time_limiter, Remarks& re
   Failures all;
   for (const std::string& name : class_names(setting)) {
     all.add(failures_of(name, has_time_limiter));
-    if (failures_of(name, false).empty())
+    if (failures_of(name, false).empty()) {
       remarks.not_simulated(setting.key_where, in_quotes(name) + " in " + in_quotes(setting.key));
+    }
   }
   return all;
 }
@@ -102,8 +103,9 @@ Failures ExceptionFilter::ignored_failures(Remarks& remarks) const {
 Failures ExceptionFilter::failures(Remarks& remarks) const {
   Failures matched =
       narrows() ? listed_failures(listed, has_time_limiter, remarks) : Failures(everything);
-  if (!predicate.is_null())
+  if (!predicate.is_null()) {
     remarks.not_simulated(predicate.key_where, "the code of " + in_quotes(predicate.key));
+  }
   const std::vector<std::string> names = class_names(listed);
   if (narrows() && std::all_of(names.begin(), names.end(), [](const std::string& name) {
         return failures_of(name, false).empty();

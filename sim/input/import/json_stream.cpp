@@ -122,8 +122,9 @@ class PathTracker final : public nlohmann::json::json_sax_t {
   [[nodiscard]] Location location(Place place) const { return {origin_, place.line, place.column}; }
 
   bool scalar(Json::Type type, double number, std::string_view text) {
-    if (open_.empty())
+    if (open_.empty()) {
       throw_mistake(location(first_), "each record must be an object in { }; remove this one");
+    }
     // A number ends only at the character after it, which may be on the next line.
     if (type != Json::Type::number) last_good_ = here();
     value_.type = type;
@@ -135,9 +136,10 @@ class PathTracker final : public nlohmann::json::json_sax_t {
 
   bool open() {
     last_good_ = here();
-    if (open_.size() == max_nesting)
+    if (open_.size() == max_nesting) {
       throw_mistake(location(here()),
                     fmt::format("values may be nested at most {} deep", max_nesting));
+    }
     open_.push_back({path_.size(), here()});
     return true;
   }

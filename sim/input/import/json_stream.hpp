@@ -24,8 +24,9 @@ class JsonVisitor {
 
 /// If `path` is `prefix` or lies within it, leaves the rest of it.
 inline bool take_prefix(std::string_view& path, std::string_view prefix) {
-  if (!path.starts_with(prefix) || (path.size() > prefix.size() && path[prefix.size()] != '.'))
+  if (!path.starts_with(prefix) || (path.size() > prefix.size() && path[prefix.size()] != '.')) {
     return false;
+  }
   path.remove_prefix(std::min(prefix.size() + 1, path.size()));
   return true;
 }

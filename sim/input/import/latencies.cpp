@@ -39,8 +39,9 @@ void Latencies::merge(const Latencies& other) {
 
 std::uint64_t Latencies::answers_up_to(Nanos limit) const {
   std::uint64_t total = 0;
-  for (const Bin& bin : bins_)
+  for (const Bin& bin : bins_) {
     total += bin.kind == Kind::answered && bin.latency <= limit ? bin.count : 0;
+  }
   return total;
 }
 
@@ -60,8 +61,9 @@ Latencies::Estimate Latencies::estimate() const {
     const Bin& bin = bins_[i];
     const double weight = each * static_cast<double>(bin.count);
     while (clearly_longer < bins_.size() &&
-           bins_[clearly_longer].latency <= saturating_add(bin.latency, bin.latency / 10))
+           bins_[clearly_longer].latency <= saturating_add(bin.latency, bin.latency / 10)) {
       ++clearly_longer;
+    }
     if (bin.kind == Kind::answered) {
       result.answers.emplace_back(bin.latency, weight);
     } else if (bin.kind == Kind::cancelled

@@ -53,8 +53,9 @@ class OtlpReader final : public JsonVisitor {
     const std::string& text = span_[name].text;
     Nanos time = -1;
     const char* end = std::from_chars(text.data(), text.data() + text.size(), time).ptr;
-    if (time < 0 || time > 8'000'000'000 * second || end != text.data() + text.size())
+    if (time < 0 || time > 8'000'000'000 * second || end != text.data() + text.size()) {
       throw_mistake(where, "this span needs " + in_quotes(name) + ", in whole nanoseconds");
+    }
     return time;
   }
 
@@ -87,8 +88,9 @@ class OtlpReader final : public JsonVisitor {
     if (!grpc_name(grpc.text).empty()) status.text = grpc_name(grpc.text);
     std::string error = attributes_["error.type"].text;
     const std::string& code = span_["status.code"].text;
-    if (error.empty() && (parse_number(code) == 2.0 || code == "STATUS_CODE_ERROR"))
+    if (error.empty() && (parse_number(code) == 2.0 || code == "STATUS_CODE_ERROR")) {
       error = span_["status.message"].text + " error";
+    }
     // An HTTP span with neither a status nor an error is one that its caller cancelled.
     if (error.empty() && status.text.empty() && !method().empty()) error = "cancelled";
     return observe(status, error, where, remarks_);
@@ -125,9 +127,10 @@ class OtlpReader final : public JsonVisitor {
 
     Attempt attempt{.where = where};
     attempt.caller = resource_["service.name"].text;
-    if (is_ours)
+    if (is_ours) {
       attempt.run =
           attempt.caller + "/" + resource_["retrysim.policy"].text + "/" + std::to_string(runs_);
+    }
     attempt.workflow = lower_case(span_["traceId"].text);
     attempt.span = lower_case(span_["spanId"].text);
     attempt.call = attempt.parent_span = lower_case(span_["parentSpanId"].text);
@@ -137,10 +140,12 @@ class OtlpReader final : public JsonVisitor {
     attempt.latency = time_of("endTimeUnixNano", where) - time_of("startTimeUnixNano", where);
     if (attempt.latency < 0) throw_mistake(where, "this span ends before it starts; remove it");
     attempt.observed = is_unsent_call ? Observed{.end = Observed::End::unsent} : observed(where);
-    if (attributes_.has("retrysim.retry_after_ms"))
+    if (attributes_.has("retrysim.retry_after_ms")) {
       attempt.retry_after = milliseconds_of(attributes_["retrysim.retry_after_ms"]);
-    if (const Json& header = attributes_["http.response.header.retry-after"]; !header.is_null())
+    }
+    if (const Json& header = attributes_["http.response.header.retry-after"]; !header.is_null()) {
       attempt.retry_after = retry_after_seconds(header.text);
+    }
     attempt.input_tokens = count({"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"});
     attempt.output_tokens = count({"gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"});
     mark_retry(attempt, is_ours);

@@ -52,8 +52,9 @@ std::vector<Period> partition(const std::vector<Counts>& slices,
     }
   }
   std::vector<Period> periods;
-  for (std::size_t end = slices.size(); end > 0; end = last_begins[end])
+  for (std::size_t end = slices.size(); end > 0; end = last_begins[end]) {
     periods.insert(periods.begin(), {last_begins[end], end});
+  }
   return periods;
 }
 

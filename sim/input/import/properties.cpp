@@ -24,8 +24,10 @@ bool is_continued(std::string_view line) {
 Json property(std::string_view line, const Location& where) {
   std::string key;
   std::size_t i = 0;
-  for (; i < line.size() && std::string_view("=: \t").find(line[i]) == std::string_view::npos; ++i)
+  for (; i < line.size() && std::string_view("=: \t").find(line[i]) == std::string_view::npos;
+       ++i) {
     key += line[line[i] == '\\' && i + 1 < line.size() ? ++i : i];
+  }
   std::string_view rest = trimmed(line.substr(i));
   if (rest.starts_with('=') || rest.starts_with(':')) rest = trimmed(rest.substr(1));
   Json value{std::string(rest)};

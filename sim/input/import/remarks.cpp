@@ -15,8 +15,9 @@ std::vector<std::string> Remarks::lines(Kind least) const {
   std::vector<std::string> lines;
   for (auto kind = static_cast<std::size_t>(least); kind < labels.size(); ++kind) {
     for (const Remark& remark : remarks_) {
-      if (remark.kind == static_cast<Kind>(kind))
+      if (remark.kind == static_cast<Kind>(kind)) {
         lines.push_back(fmt::format("{}: {}: {}", remark.where.text(), labels[kind], remark.text));
+      }
     }
   }
   return lines;
@@ -26,8 +27,9 @@ std::string Remarks::sentences() const {
   std::string text;
   for (const Kind kind : {Kind::assumed, Kind::not_simulated}) {
     for (const Remark& remark : remarks_) {
-      if (remark.kind == kind)
+      if (remark.kind == kind) {
         text += (kind == Kind::assumed ? " Assumed: " : " Not simulated: ") + remark.text + ".";
+      }
     }
   }
   return text;

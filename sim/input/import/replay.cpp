@@ -27,8 +27,9 @@ Json step_json(const Attempt& attempt) {
   Json step = outcome_json(attempt.observed, attempt.write);
   if (attempt.observed.unanswered() || attempt.observed.end == Observed::End::refused) return step;
   step.set("latency", duration_json(attempt.latency));
-  if (attempt.retry_after && step.has("status"))
+  if (attempt.retry_after && step.has("status")) {
     step.set("retry_after", duration_json(*attempt.retry_after));
+  }
   return step;
 }
 
@@ -38,8 +39,9 @@ Json call_json(const ReplayedCall& call, Nanos previous_end) {
   if (!first.tool.empty() && first.tool != first.dependency) json.set("name", first.tool);
   if (first.turn) json.set("turn", Json::from_integer(*first.turn));
   if (first.write) json.set("write", Json::from_bool(true));
-  if (first.start > previous_end)
+  if (first.start > previous_end) {
     json.set("after", duration_json(first.start.value_or(0) - previous_end));
+  }
   if (call.input_tokens + call.output_tokens > 0) {
     json.set("tokens", Json::object({{"input", Json::from_integer(call.input_tokens)},
                                      {"output", Json::from_integer(call.output_tokens)}}));
@@ -55,8 +57,9 @@ std::vector<ReplayedCall> group_calls(const std::vector<Attempt>& attempts, Rema
     auto found = latest.find({attempt.dependency, attempt.call});
     if (found == latest.end()) found = latest.find({attempt.dependency, std::nullopt});
     const bool joins = attempt.is_retry && found != latest.end();
-    if (attempt.is_retry && !joins)
+    if (attempt.is_retry && !joins) {
       remarks.assumed(attempt.where, "a retry whose first attempt is missing begins a call");
+    }
     const std::size_t index = joins ? found->second : calls.size();
     if (!joins) calls.push_back({&attempt, 0});
     latest[{attempt.dependency, attempt.call}] = latest[{attempt.dependency, std::nullopt}] = index;
@@ -136,8 +139,9 @@ class ReplayMaker final : public ScenarioMaker {
     std::stable_sort(attempts_.begin(), attempts_.end(),
                      [](const Attempt& a, const Attempt& b) { return a.start < b.start; });
     const std::string caller = attempts_[0].caller;
-    if (std::erase_if(attempts_, [&](const Attempt& one) { return one.caller != caller; }) != 0)
+    if (std::erase_if(attempts_, [&](const Attempt& one) { return one.caller != caller; }) != 0) {
       remarks.assumed(file, "the calls of other services are part of the first one's latencies");
+    }
     // A client span around other client spans is their call, not one more attempt.
     std::set<std::string> parents;
     for (const Attempt& attempt : attempts_) parents.insert(attempt.parent_span);
@@ -151,8 +155,9 @@ class ReplayMaker final : public ScenarioMaker {
     for (const Attempt& attempt : attempts_) {
       Json& script = scripts.try_emplace(attempt.dependency, Json::array()).first->second;
       if (attempt.write) remark_on_writes(file, remarks);
-      if (attempt.observed.unanswered())
+      if (attempt.observed.unanswered()) {
         remarks.assumed(attempt.where, "an attempt that was given up on would never be answered");
+      }
       if (attempt.observed.end != Observed::End::unsent) script.items.push_back(step_json(attempt));
     }
     Json all = Json::object();
@@ -171,8 +176,9 @@ class ReplayMaker final : public ScenarioMaker {
     Json list = Json::array();
     Nanos previous_end = attempts_[0].start.value_or(0);
     for (const ReplayedCall& call : group_calls(attempts_, remarks)) {
-      if (call.first->start && call.first->start < previous_end)
+      if (call.first->start && call.first->start < previous_end) {
         remarks.not_simulated(file, "calls that overlapped; here they go one after another");
+      }
       list.items.push_back(call_json(call, previous_end));
       previous_end = std::max(previous_end, call.end);
     }

@@ -46,12 +46,15 @@ Levels levels_of(const SpringFile& file, const std::string& kind, const Json* bl
     const Json& base = member(levels[0], "baseConfig");
     const Json* parent = find_block(configs, base.text.empty() ? "default" : base.text);
     if (const Json* namesake = find_block(configs, block->key);
-        base.text.empty() && kind == "circuitbreaker" && namesake != nullptr && namesake != block)
+        base.text.empty() && kind == "circuitbreaker" && namesake != nullptr && namesake != block) {
       parent = namesake;
-    if (!base.text.empty() && parent == nullptr)
+    }
+    if (!base.text.empty() && parent == nullptr) {
       reject(base, R"(the name of a block under "configs")");
-    if (levels.size() > max_inheritance)
+    }
+    if (levels.size() > max_inheritance) {
       throw_mistake(block->where, R"("baseConfig" goes in a circle, or more than 16 deep)");
+    }
     block = parent != block ? parent : nullptr;
   }
   return levels;
@@ -75,8 +78,9 @@ Json nested(const std::vector<Aspect>& aspects) {
                              std::none_of(retried.begin(), retried.end(), [](const Json& failure) {
                                return failure.text == "breaker_open";
                              });
-    if (i > 0 && (aspects[i].rank < aspects[i - 1].rank || stops_early))
+    if (i > 0 && (aspects[i].rank < aspects[i - 1].rank || stops_early)) {
       layer = &layer->set("wraps", Json::object());
+    }
     for (const Json& key : aspects[i].keys.items) layer->set(key.key, key);
   }
   return policy;
@@ -86,8 +90,9 @@ void remark_on_others(const SpringFile& file, const Names& names, Remarks& remar
   for (const auto& [kind, component] : file.components) {
     const Json* block = instance_of(file, kind, names);
     if (std::count(simulated.begin(), simulated.end(), kind) == 0) {
-      if (block != nullptr)
+      if (block != nullptr) {
         remarks.not_simulated(block->where, fmt::format("the {} {}", kind, in_quotes(block->key)));
+      }
     } else if (block == nullptr && !(component.instances.empty() && component.configs.empty())) {
       const auto& blocks = component.instances.empty() ? component.configs : component.instances;
       remarks.assumed(
@@ -120,8 +125,9 @@ Json instance_policy(const SpringFile& file, const Names& names, const Location&
   std::stable_sort(aspects.begin(), aspects.end(),
                    [](const Aspect& a, const Aspect& b) { return a.order < b.order; });
   std::string order;
-  for (const Aspect& aspect : aspects)
+  for (const Aspect& aspect : aspects) {
     order += std::string(order.empty() ? "" : " around ") + simulated[aspect.rank];
+  }
   remarks.assumed(where, fmt::format("the call has {}, and throws on every status from 400 up{}",
                                      order, limited ? "" : "; its client has no timeout"));
   remark_on_others(file, names, remarks);
@@ -136,8 +142,9 @@ void add_candidates(const std::shared_ptr<const SpringFile>& file, const std::st
     for (const auto& [name, block] : component.instances) choices.insert(name);
   }
   if (choices.empty()) choices.insert("default");
-  if (selection.ends_with(suffix))
+  if (selection.ends_with(suffix)) {
     choices.insert(selection.substr(0, selection.size() - suffix.size()));
+  }
   for (const std::string& choice : choices) {
     const Names names = split(choice, '+');
     const auto block_named = [&](const std::string& name) -> const Json* {
@@ -149,9 +156,10 @@ void add_candidates(const std::shared_ptr<const SpringFile>& file, const std::st
     if (names.empty() || !std::all_of(names.begin(), names.end(), block_named)) continue;
     const Location where = block_named(names[0])->where;
     found.push_back({choice + suffix, {}, where, [=](Remarks& remarks) {
-                       if (suffix.empty() && !file->profiles.empty())
+                       if (suffix.empty() && !file->profiles.empty()) {
                          remarks.assumed(where, "none of these profiles is active: " +
                                                     quoted_list(file->profiles, "and"));
+                       }
                        return instance_policy(*file, names, where, remarks);
                      }});
   }

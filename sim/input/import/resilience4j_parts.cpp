@@ -66,8 +66,9 @@ std::vector<const Json*> shape_backoff(const Json& block, const Json& own, Json&
   const bool uses_spread = jitters && !spread.is_null() && (!grows || uses_multiplier);
   const bool uses_max = uses_multiplier && !max.is_null() && (!jitters || uses_spread);
 
-  if (grows && !uses_multiplier)
+  if (grows && !uses_multiplier) {
     remarks.filled_in(own.where, "exponentialBackoffMultiplier is 1.5");
+  }
   const double factor = uses_multiplier ? number_of(multiplier, 1, 1000) : grows ? 1.5 : 1;
   backoff.set("factor", Json::from_number(factor));
   if (jitters) {
@@ -100,8 +101,9 @@ Json retry_backoff(const Levels& levels, Instance& instance, Remarks& remarks) {
     const Json& setting = instance[name];
     if (setting.is_null() || std::any_of(used.begin(), used.end(), [&](const Json* one) {
           return one != nullptr && one->where.text() == setting.where.text();
-        }))
+        })) {
       continue;
+    }
     remarks.not_simulated(setting.key_where,
                           in_quotes(setting.key) +
                               ", which resilience4j too ignores unless waitDuration and the "

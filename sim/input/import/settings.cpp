@@ -40,23 +40,26 @@ std::string text_of(const Json& value) {
 
 double number_of(const Json& value, double min, double max) {
   const auto number = parse_number(value.text);
-  if (!number || *number < min || *number > max)
+  if (!number || *number < min || *number > max) {
     reject(value, fmt::format("a number from {} to {}", min, max));
+  }
   return *number;
 }
 
 std::uint32_t count_of(const Json& value, std::uint32_t min, std::uint32_t max) {
   const auto number = parse_number(value.text);
-  if (!number || *number < min || *number > max || *number != std::floor(*number))
+  if (!number || *number < min || *number > max || *number != std::floor(*number)) {
     reject(value, fmt::format("a whole number from {} to {}", min, max));
+  }
   return static_cast<std::uint32_t>(*number);
 }
 
 bool flag_of(const Json& value) {
   const std::string word = lower_case(text_of(value));
   if (word == "true" || word == "yes" || word == "on") return true;
-  if (!word.empty() && word != "false" && word != "no" && word != "off")
+  if (!word.empty() && word != "false" && word != "no" && word != "off") {
     reject(value, "true or false");
+  }
   return false;
 }
 

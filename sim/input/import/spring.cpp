@@ -26,8 +26,9 @@ void flatten(const Json& value, const std::string& path, Properties& found) {
     return;
   }
   for (const Json& item : value.items) {
-    if (path.size() + item.key.size() > max_path_bytes)
+    if (path.size() + item.key.size() > max_path_bytes) {
       throw_mistake(item.key_where, fmt::format("a name may have {} bytes", max_path_bytes));
+    }
     flatten(item, path.empty() ? item.key : path + "." + item.key, found);
   }
 }
@@ -99,8 +100,9 @@ void SpringFile::bind(const std::string& path, const Json& value, std::size_t do
   if (parts.size() < 4 || group == "tags") return;
   if (!is_instance && group != "configs") {
     if (folded(parts[1]) != "retry" && folded(parts[1]) != "circuitbreaker" &&
-        folded(parts[1]) != "timelimiter")
+        folded(parts[1]) != "timelimiter") {
       return;
+    }
     if (group == "metrics") return;
     throw_mistake(value.key_where, fmt::format(R"(settings belong under "instances" or "configs", )"
                                                "not under {}",
@@ -130,8 +132,9 @@ void SpringFile::bind(const std::string& path, const Json& value, std::size_t do
   }
   block.erase(std::string(member(block, parts[4]).key));
   block.set(parts[4], std::move(setting));
-  if (block.items.size() > max_block_settings)
+  if (block.items.size() > max_block_settings) {
     throw_mistake(value.key_where, fmt::format("a block may have {} settings", max_block_settings));
+  }
 }
 
 void SpringFile::resolve(Json& value, Remarks& remarks) const {

@@ -40,8 +40,9 @@ std::vector<std::string> split(std::string_view text, char separator) {
 
 std::optional<double> parse_number(std::string_view text) {
   const std::string digits(trimmed(text));
-  if (digits.empty() || digits.find_first_not_of("0123456789+-.eE") != std::string::npos)
+  if (digits.empty() || digits.find_first_not_of("0123456789+-.eE") != std::string::npos) {
     return std::nullopt;
+  }
   char* end = nullptr;
   const double value = std::strtod(digits.c_str(), &end);
   return *end == 0 && std::isfinite(value) ? std::optional(value) : std::nullopt;

@@ -20,8 +20,9 @@ class TreeBuilder final : public YAML::EventHandler {
   explicit TreeBuilder(std::shared_ptr<const Origin> origin) : origin_(std::move(origin)) {}
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    if (documents.size() == max_documents)
+    if (documents.size() == max_documents) {
       refuse(mark, fmt::format("this is not YAML, or has more than {} documents", max_documents));
+    }
     anchors_.clear();
   }
   void OnDocumentEnd() override {}
@@ -70,15 +71,17 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   static void check_depth(std::size_t depth, const Location& where) {
-    if (depth > max_nesting)
+    if (depth > max_nesting) {
       throw_mistake(where, fmt::format("values may be nested at most {} deep", max_nesting));
+    }
   }
 
   Json begin(Json value, const YAML::Mark& mark) {
     value.where = at(mark);
     check_depth(open_.size(), value.where);
-    if (++values_ > max_values)
+    if (++values_ > max_values) {
       refuse(mark, fmt::format("a file may hold at most {} values", max_values));
+    }
     return value;
   }
 
@@ -122,19 +125,22 @@ class TreeBuilder final : public YAML::EventHandler {
 
   static void add_to_mapping(Container& mapping, Json value) {
     if (!mapping.key) {
-      if (value.is_object() || value.is_array())
+      if (value.is_object() || value.is_array()) {
         throw_mistake(value.where, "a key must be text; if this is a template, render it first");
+      }
       mapping.key = std::move(value);
       return;
     }
     const Json key = *std::exchange(mapping.key, std::nullopt);
     if (key.text == "<<") {
-      for (Json& source : value.is_array() ? std::move(value.items) : std::vector{value})
+      for (Json& source : value.is_array() ? std::move(value.items) : std::vector{value}) {
         mapping.merged.push_back(std::move(source));
+      }
       return;
     }
-    if (!mapping.keys.insert(key.text).second)
+    if (!mapping.keys.insert(key.text).second) {
       throw_mistake(key.where, in_quotes(key.text) + " is given twice; keep one");
+    }
     value.key = key.text;
     value.key_where = key.where;
     mapping.value.items.push_back(std::move(value));
