@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 find_package(fmt REQUIRED)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.cpp)
-add_executable(unit_tests ${unit_tests} support/simulate.cpp)
+add_executable(unit_tests ${unit_tests} support/generate.cpp support/simulate.cpp)
 target_link_libraries(unit_tests PRIVATE retrysim_library fmt::fmt)
 target_compile_definitions(unit_tests PRIVATE
   CATCH2_MAJOR=${Catch2_VERSION_MAJOR} TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -9,8 +9,7 @@ Check check(const Expectation& expectation, const Summary& summary) {
   const Metric& metric = (*summary.metrics)[index];
   const Estimate& estimate = summary.estimates[index];
   const auto holds = [&](std::optional<double> value) {
-    return value && *value >= expectation.min.value_or(*value) &&
-           *value <= expectation.max.value_or(*value);
+    return value && expectation.allows(*value);
   };
   Check result{.expectation = expectation,
                .metric = index,

@@ -19,6 +19,10 @@ struct Expectation {
   bool on_mean = false;
   std::string file;  // where it was written; empty if it is implied
   std::uint32_t line = 0;
+
+  [[nodiscard]] bool allows(double value) const {
+    return value >= min.value_or(value) && value <= max.value_or(value);
+  }
 };
 
 /// One scenario under one policy, and how to run it.

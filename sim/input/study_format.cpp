@@ -68,7 +68,7 @@ Format<StudyFile> make_format() {
            "The window in which the peak rate of attempts is counted.")
       .by_default(R"("1s")")
       .key("jitter", list(number(0, 1)), &StudyFile::jitter,
-           "Fixed draws for each call's waits, in order; the last one repeats.")
+           "Fixed draws for the run's waits, in order; the last one repeats.")
       .key("seed", seed(), &StudyFile::seed, "The seed, unless --seed gives one.")
       .by_default("1")
       .key("runs", count(1, max_runs), &StudyFile::runs,

@@ -43,6 +43,10 @@ class Breaker {
   [[nodiscard]] Nanos time_left_open(Nanos now) const {
     return state_ == State::open && now < open_until_ ? open_until_ - now : 0;
   }
+  void describe(const BreakerSettings& settings, Digest& digest) const {
+    digest.add(state_, time_left_open(digest.now()), failures_in_a_row_, probes_admitted_);
+    recent_.describe(settings.window, digest);
+  }
   [[nodiscard]] State state() const { return state_; }
   [[nodiscard]] Epoch epoch() const { return epoch_; }
 

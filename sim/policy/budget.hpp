@@ -42,6 +42,11 @@ class Budget {
   bool take_retry(const BudgetSettings& settings, std::int64_t cost, Nanos now);
   void retry_ended() { --open_retries_; }
 
+  void describe(const BudgetSettings& settings, Digest& digest) const {
+    digest.add(spent_, open_calls_, open_retries_);
+    recent_.describe({.duration = settings.window}, digest);
+  }
+
  private:
   bool allows_retry(const BudgetSettings& settings, std::int64_t cost, Nanos now);
 

@@ -20,7 +20,6 @@ struct Call {
   std::uint32_t other_draws = 0;  // keys and throttling, kept apart so that they shift no jitter
   bool write = false;
   bool priced = false;  // the fields below `payload` are only kept if so
-  bool hit_ceiling = false;
   std::uint64_t payload = 0;
   Money price = 0;    // of one served request
   Money spent = 0;    // as far as the client can tell: a request with no answer may be billed

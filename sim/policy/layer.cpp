@@ -34,19 +34,23 @@ void Attempt::fire() { owner->layer->expire(*this); }
   owner->layer->end_attempt(*this, result);
 }
 
-Layer::Layer(const LayerSettings& settings, LayerContext& context, Target& inner, Ranks ranks,
-             Rank inner_layers)
-    : settings_(settings),
+Layer::Layer(const Policy& policy, std::size_t index, LayerContext& context, Target& inner,
+             Ranks ranks)
+    : settings_(policy.layers[index]),
       context_(context),
       queue_(context.queue),
       inner_(inner),
       ranks_(ranks),
-      inner_layers_(inner_layers),
-      watches_health_(settings.breaker || settings.throttle),
-      draws_jitter_(settings.draws_jitter()),
-      breaker_settings_(if_present(settings.breaker)),
-      budget_settings_(if_present(settings.retry_budget)),
-      throttle_settings_(if_present(settings.throttle)) {}
+      inner_layers_(static_cast<Rank>(policy.layers.size() - 1 - index)),
+      max_cost_(
+          std::min_element(policy.layers.begin(), policy.layers.end(),
+                           [](const auto& a, const auto& b) { return a.max_cost < b.max_cost; })
+              ->max_cost),
+      watches_health_(settings_.breaker || settings_.throttle),
+      draws_jitter_(settings_.draws_jitter()),
+      breaker_settings_(if_present(settings_.breaker)),
+      budget_settings_(if_present(settings_.retry_budget)),
+      throttle_settings_(if_present(settings_.throttle)) {}
 
 void Layer::reset(std::size_t clients) {
   if (breaker_settings_ != nullptr) breakers_.assign(clients, {});
@@ -56,6 +60,16 @@ void Layer::reset(std::size_t clients) {
     rules_.resize(clients);
     std::generate(rules_.begin(), rules_.end(), settings_.make_rule);
   }
+}
+
+void Layer::describe(Digest& digest, std::uint64_t most_attempts) const {
+  // An outer layer also sees rejections by the breakers within it, which are not requests.
+  const bool can_open =
+      breaker_settings_ != nullptr &&
+      (inner_layers_ > 0 ||
+       std::max(breaker_settings_->failures, breaker_settings_->min_calls) <= most_attempts);
+  if (can_open) breakers_[0].describe(*breaker_settings_, digest);
+  if (budget_settings_ != nullptr) budgets_[0].describe(*budget_settings_, digest);
 }
 
 [[gnu::flatten]] Nanos Layer::start(Caller& caller, Call& call, IdempotencyKey key) {
@@ -153,12 +167,12 @@ void Layer::expire(Attempt& attempt) {
 }
 
 [[gnu::noinline]] void Layer::give_up(LayerCall& state, Result failure, Stop stop) {
-  // A call that ends on one of the client's own rejections stops for that reason.
+  // A call that ends on one of the client's own rejections or cost limits stops for that reason.
   if (failure.ending == Ending::breaker_open) {
     failure.stop = Stop::breaker;
   } else if (failure.ending == Ending::throttled) {
     failure.stop = Stop::throttle;
-  } else if (failure.ending != Ending::unaffordable) {
+  } else if (failure.stop != Stop::max_cost && failure.stop != Stop::workflow_cost) {
     failure.stop = stop;
     if (stop == Stop::breaker)
       failure.breaker_open_for = breakers_[state.call->client].time_left_open(now());

@@ -63,13 +63,21 @@ struct LayerContext {
 /// Runs one layer of a policy against one target, for any number of clients.
 class Layer final : public Target {
  public:
-  Layer(const LayerSettings& settings, LayerContext& context, Target& inner, Ranks ranks,
-        Rank inner_layers);
+  Layer(const Policy& policy, std::size_t index, LayerContext& context, Target& inner, Ranks ranks);
 
   /// Gives each of `clients` a fresh breaker, budget, throttle and rule.
   void reset(std::size_t clients);
 
   Nanos start(Caller& caller, Call& call, IdempotencyKey key) override;
+
+  [[nodiscard]] const LayerSettings& settings() const { return settings_; }
+  /// Whether the breaker will still count this attempt.
+  [[nodiscard]] bool is_current(const Attempt& attempt) const {
+    return breakers_.empty() ||
+           breakers_[attempt.owner->call->client].epoch() == attempt.breaker_epoch;
+  }
+  /// Adds the first client's breaker and budget. No breaker will see more than `most_attempts`.
+  void describe(Digest& digest, std::uint64_t most_attempts) const;
 
  private:
   friend struct LayerCall;
@@ -87,7 +95,7 @@ class Layer final : public Target {
   void retry(LayerCall& state, const Result& failure, Nanos wait, WaitReason reason);
   std::optional<Stop> check_attempts(const LayerCall& state) const;
   std::optional<Stop> check_resources(LayerCall& state, const Result& failure, Nanos wait);
-  std::optional<Stop> check_cost(Call& call) const;
+  std::optional<Stop> check_cost(const Call& call) const;
   double draw_jitter(Call& call);
   void finish(LayerCall& state, const Result& result);
   void give_up(LayerCall& state, Result failure, Stop stop);
@@ -101,6 +109,7 @@ class Layer final : public Target {
   Target& inner_;
   Ranks ranks_;
   Rank inner_layers_;
+  Money max_cost_;  // the lowest in the policy, since all layers spend from one call
   bool watches_health_;
   bool draws_jitter_;
   // Indexed by client; null or empty where the layer has no such mechanism.

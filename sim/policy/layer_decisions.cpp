@@ -80,19 +80,17 @@ inline std::optional<Stop> Layer::check_resources(LayerCall& state, const Result
   return std::nullopt;
 }
 
-std::optional<Stop> Layer::check_cost(Call& call) const {
+std::optional<Stop> Layer::check_cost(const Call& call) const {
   if (!call.priced) return std::nullopt;
   const Money with_next = saturating_add(call.spent, call.price);
-  if (with_next > settings_.max_cost) return Stop::max_cost;
-  if (with_next <= call.ceiling) return std::nullopt;
-  call.hit_ceiling = true;
-  return Stop::workflow_cost;
+  if (with_next > max_cost_) return Stop::max_cost;
+  return with_next > call.ceiling ? std::optional(Stop::workflow_cost) : std::nullopt;
 }
 
 inline double Layer::draw_jitter(Call& call) {
   if (!draws_jitter_) return 0;
   const double draw = context_.jitter != nullptr
-                          ? context_.jitter->draw(call, settings_)
+                          ? context_.jitter->draw()
                           : call.draws.uniform(Purpose::jitter, call.jitter_draws);
   ++call.jitter_draws;
   return draw;

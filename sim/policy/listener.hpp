@@ -32,8 +32,8 @@ class PolicyListener {
 class JitterSource {
  public:
   virtual ~JitterSource() = default;
-  /// A value in [0, 1] for the call's next wait; `call.jitter_draws` counts those before it.
-  virtual double draw(const Call& call, const LayerSettings& layer) = 0;
+  /// A value in [0, 1] for the next wait of the run.
+  virtual double draw() = 0;
 };
 
 }  // namespace retrysim

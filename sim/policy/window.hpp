@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/engine/digest.hpp"
 #include "sim/engine/time.hpp"
 
 namespace retrysim {
@@ -35,6 +36,13 @@ class Window {
     if (oldest_ > size()) {
       entries_.erase(entries_.begin(), entries_.begin() + oldest_);
       oldest_ = 0;
+    }
+  }
+
+  void describe(WindowSize limit, Digest& digest) const {
+    for (std::size_t i = oldest_; i < entries_.size(); ++i) {
+      digest.add(entries_[i].marks[0], entries_[i].marks[1]);
+      digest.add_future(saturating_add(entries_[i].time, limit.duration));
     }
   }
 

@@ -35,11 +35,9 @@ class Player final : OutcomeSource, JitterSource {
   [[nodiscard]] std::size_t call() const { return history_.calls().size() - 1; }
   [[nodiscard]] std::size_t attempts() const { return history_.calls().back().attempts.size(); }
 
-  double draw(const Call& /*call*/, const LayerSettings& /*layer*/) override {
-    return draws_(call(), attempts());
-  }
+  double draw() override { return draws_(call(), attempts()); }
 
-  const Outcome* choose(const CallSpec& /*call*/, Nanos /*now*/) override {
+  const Outcome* choose(const ChoicePoint& /*point*/) override {
     if (attempts() > real_[call()].attempts.size()) return &canned::success;
     const PastAttempt& attempt = real_[call()].attempts[attempts() - 1];
     Outcome& outcome = outcomes_.emplace_back();

@@ -75,17 +75,18 @@ Target& Cast::route(const DependencySpec* made_by, const Policy& policy, std::si
   Target*& target = routes_[{made_by, &policy, to}];
   if (target != nullptr) return *target;
   target = &dependencies_[to];
-  Rank inner_layers = 0;
-  for (auto layer = policy.layers.rbegin(); layer != policy.layers.rend(); ++layer) {
-    target = &layers_.emplace_back(*layer, layer_context_, *target, dependencies_[to].ranks(),
-                                   inner_layers++);
+  for (std::size_t index = policy.layers.size(); index-- > 0;) {
+    target =
+        &layers_.emplace_back(policy, index, layer_context_, *target, dependencies_[to].ranks());
+    stage_.layers.push_back(&layers_.back());
     layer_clients_.push_back(made_by != nullptr ? 1 : stage_.scenario.clients());
-    stage_.memory.take(layer_clients_.back() * bytes_per_client(*layer));
+    stage_.memory.take(layer_clients_.back() * bytes_per_client(policy.layers[index]));
   }
   return *target;
 }
 
 void Cast::begin_run() {
+  scripted_jitter_.rewind();
   layer_context_.calls.release_all();
   layer_context_.attempts.release_all();
   layer_context_.jitter = stage_.hooks.jitter == nullptr && !stage_.scenario.jitter.empty()

@@ -124,6 +124,7 @@ void Dependency::abandon(Request& request, Cut why) {
 }
 
 void Dependency::release(Request& request) {
+  request.stage = Request::Stage::released;
   stage_.release(request.shared);
   stage_.requests.release(request);
 }

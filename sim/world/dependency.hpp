@@ -19,6 +19,10 @@ class Dependency final : public Target {
   [[nodiscard]] Ranks ranks() const { return ranks_; }
   [[nodiscard]] const DependencySpec& spec() const { return spec_; }
 
+  [[nodiscard]] bool has_committed_since(const Request& request) const {
+    return request.version_read != version_;
+  }
+
   /// `call` must be a Flow.
   Nanos start(Caller& caller, Call& call, IdempotencyKey key) override;
   void downstream_ended(Request& request, bool succeeded);

@@ -99,7 +99,7 @@ void FlowRunner::begin_call(Flow& flow) {
   flow.call_started = stage_.now();
   flow.retry_not_before = 0;
   flow.requests = flow.jitter_draws = flow.other_draws = 0;
-  flow.hit_ceiling = flow.may_have_committed = false;
+  flow.may_have_committed = false;
   flow.call_id = ++stage_.calls_begun;
   if (flow.shared != nullptr) prepare_shared_call(flow);
   record_call_began(stage_, flow);
@@ -119,13 +119,6 @@ void FlowRunner::begin_call(Flow& flow) {
 }
 
 void FlowRunner::end_call(Flow& flow, const Result& result) {
-  if (flow.hit_ceiling && !result.ok()) {
-    Result stopped = result;
-    stopped.stop = Stop::workflow_cost;
-    record_call_ended(stage_, flow, stopped, {});
-    end_flow(flow, stopped, true);
-    return;
-  }
   record_call_ended(stage_, flow, result, {});
   if (result.ok()) {
     advance(flow, result);
@@ -135,6 +128,10 @@ void FlowRunner::end_call(Flow& flow, const Result& result) {
 }
 
 [[gnu::noinline]] void FlowRunner::handle_failure(Flow& flow, const Result& failure) {
+  if (failure.stop == Stop::workflow_cost) {
+    end_flow(flow, failure, true);
+    return;
+  }
   const std::vector<FailureCase>& cases = flow.step->spec->on_failure;
   const auto match = std::find_if(cases.begin(), cases.end(),
                                   [&](const FailureCase& item) { return item.matches(failure); });

@@ -7,12 +7,14 @@
 
 namespace retrysim {
 
+class ChoicePoint;
+
 /// Chooses outcomes in place of a dependency's faults and script.
 class OutcomeSource {
  public:
   virtual ~OutcomeSource() = default;
   /// Null leaves the choice to the dependency. The outcome must outlive the run.
-  virtual const Outcome* choose(const CallSpec& call, Nanos now) = 0;
+  virtual const Outcome* choose(const ChoicePoint& point) = 0;
 };
 
 /// Ways to watch or steer a run. None is needed.
@@ -24,17 +26,17 @@ struct Hooks {
   const std::function<void(double)>* progress = nullptr;
 };
 
-/// Gives each call these draws in order, and then the last one again.
+/// Gives these draws in order, and then the last one again.
 class FixedJitter final : public JitterSource {
  public:
   explicit FixedJitter(std::vector<double> draws) : draws_(std::move(draws)) {}
 
-  double draw(const Call& call, const LayerSettings& /*layer*/) override {
-    return draws_[std::min<std::size_t>(call.jitter_draws, draws_.size() - 1)];
-  }
+  void rewind() { next_ = 0; }
+  double draw() override { return draws_[std::min(next_++, draws_.size() - 1)]; }
 
  private:
   std::vector<double> draws_;
+  std::size_t next_ = 0;
 };
 
 }  // namespace retrysim

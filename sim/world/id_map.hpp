@@ -23,8 +23,8 @@ class IdMap {
   /// In an order that no result may depend on.
   template <class Visit>
   void for_each(Visit visit) const {
-    for (std::size_t i = 0; i < used_; ++i) visit(values_[i]);
-    for (const auto& [id, value] : rest_) visit(value);
+    for (std::size_t i = 0; i < used_; ++i) visit(ids_[i], values_[i]);
+    for (const auto& [id, value] : rest_) visit(id, value);
   }
 
   void clear() {

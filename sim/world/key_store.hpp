@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "sim/engine/digest.hpp"
 #include "sim/world/id_map.hpp"
 #include "sim/world/scenario.hpp"
 
@@ -57,6 +58,24 @@ class KeyStore {
       return;
     entry.payload = payload;
     entry.stored = answer;
+  }
+
+  /// Of one slot, whatever its name, or else of all. `clock` gives the time.
+  [[nodiscard]] std::uint64_t digest(const Digest& clock, std::optional<std::uint64_t> only) const {
+    std::uint64_t sum = 0;
+    entries_.for_each([&](std::uint64_t slot, const KeyEntry& entry) {
+      const bool is_stored = entry.stored.outcome != nullptr && clock.now() < entry.stored.expires;
+      if (slot != only.value_or(slot) || (!is_stored && entry.in_flight == 0)) return;
+      Digest part = clock.part();
+      part.add(only ? 0 : slot, entry.payload, entry.in_flight);
+      if (is_stored) {
+        const Outcome& answer = *entry.stored.outcome;
+        part.add(answer.status, answer.retry_after, hash_text(answer.text.code));
+        part.add_future(entry.stored.expires);
+      }
+      sum += part.bits();
+    });
+    return sum;
   }
 
   void clear() { entries_.clear(); }

@@ -17,8 +17,16 @@ std::optional<DuplicateCause> Ledger::commit(std::uint64_t intent, IdempotencyKe
   intents_[intent].acknowledged |= succeeded;
 }
 
+std::uint64_t Ledger::digest() const {
+  std::uint64_t sum = 0;
+  intents_.for_each([&](std::uint64_t id, const Intent& intent) {
+    sum += combine(id, std::uint64_t{intent.commits} * 2 + (intent.acknowledged ? 1 : 0));
+  });
+  return sum;
+}
+
 void Ledger::settle(Counts& counts) {
-  intents_.for_each([&](const Intent& intent) {
+  intents_.for_each([&](std::uint64_t /*id*/, const Intent& intent) {
     ++counts[Count::intents];
     if (intent.commits > 1) ++counts[Count::duplicated_intents];
     if (intent.commits > 0 && !intent.acknowledged) ++counts[Count::unacknowledged_effects];

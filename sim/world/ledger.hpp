@@ -23,6 +23,8 @@ class Ledger {
                                        DuplicateCause same_key_cause);
   void call_ended(std::uint64_t intent, bool succeeded);
 
+  [[nodiscard]] std::uint64_t digest() const;
+
   /// Adds the verdict on each intent to `counts`, and forgets them.
   void settle(Counts& counts);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/world/choice_point.hpp"
+
 namespace retrysim {
 
 OutcomePicker::OutcomePicker(Stage& stage, std::size_t dependency)
@@ -35,8 +37,7 @@ void OutcomePicker::reset() {
 
 const Outcome& OutcomePicker::pick(const Request& request) {
   if (stage_.hooks.outcomes != nullptr) {
-    if (const Outcome* chosen = stage_.hooks.outcomes->choose(*request.step->spec, stage_.now()))
-      return *chosen;
+    if (const Outcome* chosen = stage_.hooks.outcomes->choose({stage_, request})) return *chosen;
   }
   std::size_t i = 0;
   for (FaultClock& clock : faults_) {

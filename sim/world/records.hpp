@@ -105,6 +105,7 @@ struct Pause final : Event, Work {
 /// One request, from the moment it is sent until both sides are done with it.
 struct Request final : Event, Work {
   enum class Stage : std::uint8_t {
+    released,
     outbound,
     refusing,
     queued,
@@ -131,10 +132,12 @@ struct Request final : Event, Work {
   std::uint32_t number = 0;  // within its call, from 1
   std::uint32_t version_read = 0;
   Bills::Id bill = Bills::none;
-  Stage stage = Stage::outbound;
+  Stage stage = Stage::released;
   Fault fault = Fault::none;
   KeyUse key_use = KeyUse::none;
 
+  /// Its key at its dependency.
+  [[nodiscard]] std::uint64_t key_slot() const { return key + step->spec->to; }
   [[nodiscard]] bool is_executed() const {
     return key_use != KeyUse::replayed && key_use != KeyUse::refused;
   }

@@ -157,7 +157,7 @@ struct Scenario {
   Nanos peak_window = second;
   bool priced = false;
   std::string rate_card_revision;
-  std::vector<double> jitter;  // if set, the draws for each call's waits; the last one repeats
+  std::vector<double> jitter;  // if set, the draws for the run's waits; the last one repeats
 
   [[nodiscard]] std::uint32_t clients() const { return load ? load->clients : 1; }
 };

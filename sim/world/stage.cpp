@@ -39,6 +39,8 @@ void Stage::begin_run(RandomKey key, Tally& into, const Hooks& run_hooks) {
   if (!flows.all_released()) flows.for_each([](Flow& flow) { flow.state = Flow::State::idle; });
   flows.release_all();
   pauses.release_all();
+  if (!requests.all_released())
+    requests.for_each([](Request& request) { request.stage = Request::Stage::released; });
   requests.release_all();
   counts.clear();
   sampler.begin_run(into.series);

@@ -13,6 +13,8 @@
 
 namespace retrysim {
 
+class Layer;
+
 /// What the parts of a world share: the clock, the records, and the measurements being taken.
 class Stage final : public PolicyListener {
  public:
@@ -61,6 +63,7 @@ class Stage final : public PolicyListener {
   Counts counts;
   Sampler sampler;
   std::optional<RecoveryMeter> recovery;
+  std::vector<const Layer*> layers;
   Tally* tally = nullptr;
   Hooks hooks;
   RandomKey run_key;

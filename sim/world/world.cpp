@@ -24,6 +24,8 @@ World::~World() = default;
 
 const CountLayout& World::layout() const { return parts_->stage.layout; }
 
+const std::vector<Wide>& World::last_counts() const { return parts_->stage.counts.values(); }
+
 void World::run(std::uint64_t seed, std::uint32_t run, Tally& tally, const Hooks& hooks) {
   auto& [stage, cast, traffic] = *parts_;
   stage.begin_run(RandomKey(seed).child(run), tally, hooks);

@@ -20,6 +20,8 @@ class World {
 
   /// Plays run number `run` (from 1) and adds it to `tally`. Throws JobError on a runaway.
   void run(std::uint64_t seed, std::uint32_t run, Tally& tally, const Hooks& hooks = {});
+  /// Those of the last run, by the layout.
+  [[nodiscard]] const std::vector<Wide>& last_counts() const;
 
  private:
   struct Parts;

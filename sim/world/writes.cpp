@@ -6,8 +6,6 @@
 namespace retrysim {
 namespace {
 
-std::uint64_t key_slot(const Request& request) { return request.key + request.step->spec->to; }
-
 bool holds_key(const Request& request) { return request.key_use == Request::KeyUse::holds; }
 
 /// A retry that is turned away for coming early repeats the status, not the side effect.
@@ -27,7 +25,7 @@ bool would_commit(const Request& request) {
 
   Shared& shared = *request.shared;
   const auto [verdict, stored] =
-      shared.keys.look_up(key_slot(request), request.step->payload_for(request.intent),
+      shared.keys.look_up(request.key_slot(), request.step->payload_for(request.intent),
                           *spec_.idempotency, stage_.now());
   switch (verdict) {
     case KeyStore::Verdict::execute:
@@ -57,16 +55,20 @@ bool would_commit(const Request& request) {
 
 [[gnu::flatten, gnu::noinline]] void Dependency::finish_write(Request& request) {
   if (!request.is_executed()) return;
-  if (spec_.optimistic_lock && would_commit(request) && request.version_read != version_)
+  if (spec_.optimistic_lock && would_commit(request) && has_committed_since(request))
     request.outcome = &canned::write_conflict;
   const bool commits = would_commit(request);
   if (commits) commit(request);
   if (request.key == no_key || !spec_.idempotency) return;
 
-  const Outcome* answer = commits ? &canned::success : nullptr;
-  if (request.outcome->status >= 400 && spec_.idempotency->replay_errors) answer = request.outcome;
+  const Outcome* answer = commits ? request.outcome : nullptr;
+  if (request.outcome->status >= 400) {
+    answer = spec_.idempotency->replay_errors ? request.outcome
+             : commits                        ? &canned::success
+                                              : nullptr;
+  }
   request.shared->keys.finish(
-      key_slot(request), request.step->payload_for(request.intent), holds_key(request),
+      request.key_slot(), request.step->payload_for(request.intent), holds_key(request),
       {answer, saturating_add(stage_.now(), spec_.idempotency->ttl), request.bill}, stage_.now());
   if (holds_key(request) && !request.shared->waiting_for_keys.empty()) wake_key_waiters(request);
 }
@@ -77,7 +79,7 @@ void Dependency::commit(Request& request) {
   auto same_key_cause = DuplicateCause::key_ignored;
   if (spec_.idempotency) {
     same_key_cause = spec_.idempotency->in_flight == Idempotency::InFlight::execute &&
-                             request.shared->keys.has_overlapped(key_slot(request))
+                             request.shared->keys.has_overlapped(request.key_slot())
                          ? DuplicateCause::key_in_flight
                          : DuplicateCause::key_expired;
   }
@@ -98,7 +100,7 @@ void Dependency::wake_key_waiters(const Request& holder) {
   std::vector<Request*>& waiting = holder.shared->waiting_for_keys;
   const auto first = std::stable_partition(
       waiting.begin(), waiting.end(),
-      [&](const Request* other) { return key_slot(*other) != key_slot(holder); });
+      [&](const Request* other) { return other->key_slot() != holder.key_slot(); });
   const std::vector<Request*> woken(first, waiting.end());
   waiting.erase(first, waiting.end());
   for (Request* request : woken) serve(*request, false);

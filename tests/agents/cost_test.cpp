@@ -154,6 +154,13 @@ TEST_CASE("max_cost counts what a refusal really cost, and binds hedges") {
             .value("cost") == 22);
 }
 
+TEST_CASE("max_cost binds the layers that it wraps") {
+  const Summary summary =
+      priced(R"({"script": [{"status": 503}]})", R"({"max_cost": 22, "wraps": "blind-retry"})");
+  CHECK(summary.value("cost") == 22);
+  CHECK(summary.value("stops.max_cost") == 1);
+}
+
 TEST_CASE("a ceiling on cost stops the workflow, across calls and within one") {
   const std::string ceiling = R"(, "ceiling": {"cost": 25})";
   for (const char* dependency : {"{}", R"({"latency": "71s"})"}) {

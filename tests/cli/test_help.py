@@ -24,7 +24,7 @@ class Help(CommandTest):
             (["compare"], "SCENARIO is missing"),
             (["compare", "droped-charge"], 'did you mean "dropped-charge"?'),
             (["compare", "dropped-charge", "-p", "recomended"], 'did you mean "recommended"?'),
-            (["compare", "dropped-charge", "--see", "2"], 'did you mean "--seed"?'),
+            (["compare", "dropped-charge", "--seeds", "2"], 'did you mean "--seed"?'),
             (["compare", "dropped-charge", "--seed=-1"], "--seed must be a whole number"),
             (["compare", "dropped-charge", "--runs", "0"], "--runs must be a whole number"),
             (["compare", "dropped-charge", "--pin-jitter", "nan"], "from 0 to 1"),

@@ -113,11 +113,12 @@ class Writes(ServeTest):
         self.assertMetrics(self.stop(), intents=2, duplicate_effects=1)
 
     def test_a_known_key_replays_or_refuses_another_payload(self):
-        self.start(api(True, idempotency=True))
+        self.start(api(True, idempotency=True,
+                       script=[{"status": 201, "body": "first"}, {"status": 200}]))
         first, again, other = [self.send("POST", body=body, idempotency_key="k",
                                          Retrysim_Intent="i") for body in "112"]
         self.assertIsNone(first.headers["Idempotent-Replayed"])
-        self.assertEqual((again.status, again.headers["Idempotent-Replayed"]), (200, "true"))
+        self.assertEqual((again.status, again.headers["Idempotent-Replayed"]), (201, "true"))
         self.assertEqual(other.status, 422)
         self.assertMetrics(self.stop(), effects=1)
 
