@@ -13,6 +13,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(RETRYSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(RETRYSIM_STATIC "Link the program with no shared libraries" OFF)
+option(RETRYSIM_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 option(RETRYSIM_UNITY "Compile the simulation core as one file, so that it is inlined" ON)
 
 # Fused multiply-adds round differently, and only some CPUs have them.

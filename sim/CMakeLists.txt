@@ -9,6 +9,13 @@ set(yaml_target yaml-cpp::yaml-cpp)
 if(NOT TARGET ${yaml_target}) # its name before version 0.8
   set(yaml_target yaml-cpp)
 endif()
+set(fmt_target fmt::fmt)
+if(RETRYSIM_STATIC)
+  set(fmt_target fmt::fmt-header-only) # slower to compile, but Debian has no static fmt
+  find_library(YAML_ARCHIVE libyaml-cpp.a REQUIRED)
+  set(yaml_target ${YAML_ARCHIVE})
+  add_link_options(-static)
+endif()
 find_package(Threads REQUIRED)
 find_path(PCG_INCLUDE_DIR pcg_random.hpp REQUIRED DOC "pcg-cpp (libpcg-cpp-dev on Debian)")
 
@@ -40,12 +47,12 @@ target_include_directories(retrysim_library PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/retrysim>)
 target_include_directories(retrysim_library SYSTEM PRIVATE ${PCG_INCLUDE_DIR})
 target_link_libraries(retrysim_library PRIVATE
-  fmt::fmt ${yaml_target} Threads::Threads
+  ${fmt_target} ${yaml_target} Threads::Threads
   $<BUILD_INTERFACE:Boost::headers>
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 add_executable(retrysim ${cli_sources})
 set_target_properties(retrysim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(retrysim PRIVATE retrysim_library Boost::program_options fmt::fmt)
+target_link_libraries(retrysim PRIVATE retrysim_library Boost::program_options ${fmt_target})
 
-install(TARGETS retrysim)
+include(install.cmake)

@@ -24,6 +24,12 @@ foreach(path IN LISTS unit_tests)
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests? (ran|cases matched)")
 endforeach()
 
+add_subdirectory(fuzz)
+
+# The install test builds this against the installed library; here it is only compiled, for lint.
+add_library(consumer_lint OBJECT EXCLUDE_FROM_ALL package/consumer/main.cpp)
+target_link_libraries(consumer_lint PRIVATE retrysim_library)
+
 add_test(NAME scenarios COMMAND retrysim test ${PROJECT_SOURCE_DIR}/scenarios)
 add_test(NAME acceptance COMMAND retrysim test ${CMAKE_CURRENT_SOURCE_DIR}/acceptance)
 
@@ -32,5 +38,6 @@ find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB cli_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/test_*.py)
 foreach(name IN LISTS cli_tests)
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RETRYSIM=$<TARGET_FILE:retrysim>")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "RETRYSIM=$<TARGET_FILE:retrysim>;CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
 endforeach()

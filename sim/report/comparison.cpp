@@ -86,12 +86,14 @@ Document timelines_of(const Results& results) {
 Document scenario_document(const Results& results, Medium medium, bool with_timelines) {
   Document document = introduction(results);
   if (medium == Medium::html) {
+    const bool load = results[0]->subject.scenario->load.has_value();
     std::vector<Case> cases;
     for (const Summary* summary : results) cases.push_back(summary->subject);
     for (Document part :
-         {notes_of(results, !with_timelines), tables_of(results, medium), result_figures(results),
-          waterfall_figures(results), with_timelines ? timelines_of(results) : Document{},
-          inputs_document(cases)}) {
+         {notes_of(results, !with_timelines), tables_of(results, medium),
+          load ? result_figures(results) : waterfall_figures(results),
+          load ? waterfall_figures(results) : result_figures(results),
+          with_timelines ? timelines_of(results) : Document{}, inputs_document(cases)}) {
       append(document, std::move(part));
     }
     return document;

@@ -94,19 +94,27 @@ class PolicyFindings {
       add(Tone::bad, "elapsed_ms",
           fmt::format("waits for ever in {}: no timeout or deadline ends the wait",
                       share(unfinished, "calls", "call")));
-    } else if (unfinished > 0) {
-      add(Tone::plain, "unfinished",
-          fmt::format("had {} still open when the clock stopped",
-                      share(unfinished, "calls", "call")));
     }
     const auto [stop, only] = commonest<Stop>("stops", stop_names);
     const std::string stop_metric = "stops." + std::string(name_of(stop));
-    if (summary_.value(stop_metric) == 0) return;
-    add(Tone::plain, stop_metric,
-        fmt::format("failed {}, {}because {}",
-                    share(summary_.value("calls") - summary_.value("successes") - unfinished,
-                          "calls", "call"),
-                    only ? "" : "most often ", stop_text(stop)));
+    std::vector<std::string> parts;
+    if (summary_.value(stop_metric) > 0) {
+      parts.push_back(
+          fmt::format("failed {}, {}because {}",
+                      share(summary_.value("calls") - summary_.value("successes") - unfinished,
+                            "calls", "call"),
+                      only ? "" : "most often ", stop_text(stop)));
+    }
+    if (unfinished > 0 && !summary_["elapsed_ms"].is_never)
+      parts.push_back(fmt::format(
+          "had {} still open when the clock stopped",
+          parts.empty() ? share(unfinished, "calls", "call")
+                        : number_text(std::round(unfinished *
+                                                 (summary_.random ? summary_.subject.runs : 1))) +
+                              " more"));
+    if (!parts.empty())
+      add(Tone::plain, "success_rate",
+          parts.size() == 1 ? parts[0] : parts[0] + ", and " + parts[1]);
   }
 
   void add_load() {

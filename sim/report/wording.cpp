@@ -38,9 +38,8 @@ std::string load_text(const Load& load) {
 
 std::string number_text(double value) {
   std::string text = fixed(value, decimals_for(value, value < 1 ? 3 : 4));
-  if (value >= 10'000) {
-    for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, ",");
-  }
+  for (std::size_t end = std::min(text.find('.'), text.size()); end > 3; end -= 3)
+    text.insert(end - 3, ",");
   return text;
 }
 

@@ -28,7 +28,7 @@ std::string stop_text(Stop stop);
 std::string duplicate_text(DuplicateCause cause);
 
 std::string replay_command(const Case& subject, std::uint32_t run);
-/// Such as "3 calls in flight; seed 1, 200 runs".
+/// Such as "200 clients at once. Seed 1, 100 runs: ...".
 std::string sampling_text(const Summary& summary, bool random);
 
 }  // namespace retrysim

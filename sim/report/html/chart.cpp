@@ -42,6 +42,8 @@ std::vector<double> ticks_of(const Scale& scale) {
   std::vector<double> ticks;
   for (double tick = scale.low; tick <= scale.high * 1.001;) {
     ticks.push_back(tick);
+    if (scale.high / scale.low < 200 && tick * 2 < scale.high)
+      ticks.insert(ticks.end(), {tick * 2, tick * 5});
     tick *= scale.high / scale.low > 2e7 ? 100 : 10;
   }
   return ticks;

@@ -88,9 +88,9 @@ Scale latency_scale(const Results& results) {
   for (const Summary* summary : results) {
     double below = 0;
     for (const Histogram::Bucket& bucket : summary->latencies) {
+      if (bucket.largest == 0 || bucket.largest == never) continue;
       below +=
           static_cast<double>(bucket.count) / (summary->value("calls") * summary->subject.runs);
-      if (bucket.largest == 0 || bucket.largest == never) continue;
       if (below >= 0.01) shortest = std::min(shortest, static_cast<double>(bucket.largest));
       longest = std::max(longest, static_cast<double>(bucket.largest));
     }
@@ -160,7 +160,7 @@ Figure endings_chart(const Results& results) {
   std::vector<LegendItem> items;
   for (const auto& ending : endings)
     items.push_back({ending.second,
-                     items.empty() ? "fine" : fmt::format("fill c{}", items.size() % 7),
+                     items.empty() ? "fine" : fmt::format("fill c{}", 1 + (items.size() - 1) % 6),
                      Shape::box});
   for (std::size_t row = 0; row < results.size(); ++row) {
     const Summary& summary = *results[row];

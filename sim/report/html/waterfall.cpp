@@ -28,13 +28,14 @@ struct Bar {
   std::string label;
   std::string hover;
   const char* mark = nullptr;  // the style of a commit at its end
+  std::uint64_t call_id = 0;
   std::size_t row = 0;
 };
 
 const std::array<LegendItem, 8> meanings{{{"success", "fine", Shape::box},
                                           {"error", "error", Shape::box},
                                           {"timed out or cut", "cut", Shape::box},
-                                          {"wait", "wait", Shape::box},
+                                          {"wait", "wait", Shape::line},
                                           {"breaker open", "open", Shape::box},
                                           {"server at work", "work", Shape::box},
                                           {"commit", "commit", Shape::diamond},
@@ -62,6 +63,7 @@ std::vector<Bar> bars_of(const Scenario& scenario, const std::vector<TraceEvent>
     if (event.call == nullptr || (event.made_by != nullptr && event.kind != Kind::effect &&
                                   event.kind != Kind::service_ended))
       continue;
+    const std::size_t bars_before = bars.size();
     const std::string subject =
         fmt::format("{}, attempt {}", scenario.dependencies[event.call->to].name, event.attempt);
     if (event.kind == Kind::effect) {
@@ -95,38 +97,56 @@ std::vector<Bar> bars_of(const Scenario& scenario, const std::vector<TraceEvent>
         bar.hover += commit->second ? "\nDUPLICATE commit" : "\ncommit";
       }
     }
+    if (bars.size() > bars_before) bars.back().call_id = event.call_id;
   }
   std::stable_sort(bars.begin(), bars.end(),
                    [](const Bar& a, const Bar& b) { return a.start < b.start; });
   return bars;
 }
 
-/// Gives bars that overlap, or that would hide one another, rows of their own. Returns the rows
-/// that each lane needs.
+/// Gives each call, and bars that would hide one another, rows of their own while there is room.
+/// Returns the rows that each lane needs.
 std::array<std::size_t, lane_count> stack(std::vector<Bar>& bars, Nanos thinnest) {
-  std::array<std::vector<Nanos>, lane_count> free_from{{{0}, {}, {0}}};
+  struct Row {
+    Nanos free_from = 0;
+    std::uint64_t call_id = 0;
+  };
+  std::array<std::vector<Row>, lane_count> lanes;
   for (Bar& bar : bars) {
-    std::vector<Nanos>& rows = free_from[bar.lane];
+    std::vector<Row>& rows = lanes[bar.lane];
     const bool is_wait = bar.style == std::string_view("wait");
-    auto row = std::find_if(rows.begin(), rows.end(),
-                            [&](Nanos free) { return is_wait || free <= bar.start; });
-    if (row == rows.end())
-      row = rows.size() < max_rows_in_lane ? rows.emplace(rows.end())
-                                           : std::min_element(rows.begin(), rows.end());
-    if (!is_wait) *row = std::max(bar.end, saturating_add(bar.start, thinnest));
+    auto row = std::find_if(rows.begin(), rows.end(), [&](const Row& candidate) {
+      return (bar.lane != client || candidate.call_id == bar.call_id) &&
+             (is_wait || bar.lane == breaker || candidate.free_from <= bar.start);
+    });
+    if (row == rows.end()) {
+      row = rows.size() < max_rows_in_lane
+                ? rows.emplace(rows.end())
+                : std::min_element(
+                      rows.begin(), rows.end(),
+                      [](const Row& a, const Row& b) { return a.free_from < b.free_from; });
+    }
+    if (!is_wait) *row = {std::max(bar.end, saturating_add(bar.start, thinnest)), bar.call_id};
     bar.row = static_cast<std::size_t>(row - rows.begin());
   }
-  return {free_from[client].size(), free_from[breaker].size(), free_from[server].size()};
+  return {std::max<std::size_t>(lanes[client].size(), 1), lanes[breaker].size(),
+          std::max<std::size_t>(lanes[server].size(), 1)};
 }
 
-void draw(Plot& plot, const Bar& bar, Nanos origin, double middle) {
+void draw(Plot& plot, const Bar& bar, Nanos origin, double middle, bool is_named) {
   const double left = plot.x(static_cast<double>(bar.start - origin));
   const double right = std::max(plot.x(static_cast<double>(bar.end - origin)), left + 3);
   const double half = bar.style == std::string_view("wait") ? 2 : 8;
   plot.box(left, middle - half, right, middle + half, bar.style, bar.hover);
   if (static_cast<double>(bar.label.size()) * 6.5 + 6 < right - left)
     plot.text((left + right) / 2, middle + 4, bar.label, "inside middle");
-  if (bar.mark != nullptr) plot.diamond(right, middle, bar.mark, bar.hover);
+  if (bar.mark == nullptr) return;
+  plot.diamond(right, middle, bar.mark, bar.hover);
+  if (is_named) {
+    const bool fits_left = right > chart_width / 2;
+    plot.text(fits_left ? right - 9 : right + 9, middle + 4, "duplicate",
+              fits_left ? "flag end" : "flag");
+  }
 }
 
 Figure waterfall(const Summary& summary, const SampleWorkflow& sample, Nanos span) {
@@ -145,9 +165,13 @@ Figure waterfall(const Summary& summary, const SampleWorkflow& sample, Nanos spa
        {std::pair{client, "client"}, {breaker, "breaker"}, {server, "server"}}) {
     if (rows[lane] > 0) plot.text(plot.x(0) - 8, plot.y(top_of(lane) - 0.5) + 4, name, "end");
   }
-  for (const Bar& bar : bars)
-    draw(plot, bar, sample.events.front().at,
-         plot.y(top_of(bar.lane) - static_cast<double>(bar.row) - 0.5));
+  const auto first_duplicate = std::find_if(bars.begin(), bars.end(), [](const Bar& bar) {
+    return bar.mark != nullptr && bar.mark == std::string_view("duplicate");
+  });
+  for (auto bar = bars.begin(); bar != bars.end(); ++bar) {
+    draw(plot, *bar, sample.events.front().at,
+         plot.y(top_of(bar->lane) - static_cast<double>(bar->row) - 0.5), bar == first_duplicate);
+  }
 
   std::vector<LegendItem> items;
   std::copy_if(
