@@ -93,6 +93,14 @@ class Fit(ImportTest):
         self.assertEqual(fitted["dependencies"]["api"]["faults"],
                          [{"probability": 0.5, "fault": "hang"}])
 
+    def test_a_slow_group_of_answers_is_not_smoothed_away(self):
+        for slow in (30, 450):
+            self.write("fit.json", self.fit_lines(*(
+                attempt(200, latency_ms=5000 if i * 37 % 1000 < slow else 100, start_ms=i)
+                for i in range(10_000))))
+            self.assertAlmostEqual(self.success_rate("fit.json", {"timeout": "4s"}),
+                                   1 - slow / 1000, delta=0.003 if slow == 30 else 0.01)
+
     def test_each_chance_is_among_the_requests_that_earlier_faults_left(self):
         fitted = self.fit_lines(*[attempt(429)] * 20, *[attempt(500)] * 20, *[attempt(200)] * 60)
         self.assertEqual([(fault["status"], fault["probability"])

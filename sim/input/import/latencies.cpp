@@ -1,8 +1,11 @@
 #include "sim/input/import/latencies.hpp"
 
-#include <algorithm>
-#include <array>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
+#include "sim/engine/distribution.hpp"
 #include "sim/input/import/settings.hpp"
 
 namespace retrysim::importing {
@@ -16,6 +19,36 @@ Nanos three_digits(Nanos latency) {
   Nanos unit = 1;
   while (latency / unit >= 1000) unit *= 10;
   return (latency + unit / 2) / unit * unit;
+}
+
+/// Percentiles by their fraction in ten-thousandths.
+using Points = std::map<int, Nanos>;
+
+constexpr double min_refined = 100;
+constexpr int max_refinements = 24;
+
+/// A scenario draws a smooth curve through the points, which would fill the gap between a fast and
+/// a slow group of answers. This adds points until the curve is within a fifth of what was seen.
+void refine(Points& points, const Latencies::Estimate& seen) {
+  for (int added = 0; added < max_refinements; ++added) {
+    std::vector<Distribution::Percentile> known;
+    for (const auto& [point, latency] : points) known.push_back({point / 1e4, latency});
+    const auto curve =
+        Distribution::percentiles(known, seen.answers.front().first, seen.answers.back().first);
+    double worst_ratio = 1.2;
+    int worst = 0;
+    for (int point = 100; point < 10'000; point += 10) {
+      // Below a millisecond, no ratio matters.
+      const double drawn = to_milliseconds(curve.quantile(point / 1e4)) + 1;
+      const double real = to_milliseconds(seen.quantile(point / 1e4)) + 1;
+      const double ratio = std::max(drawn / real, real / drawn);
+      if (ratio <= worst_ratio) continue;
+      worst_ratio = ratio;
+      worst = point;
+    }
+    if (worst == 0) return;
+    points[worst] = seen.quantile(worst / 1e4);
+  }
 }
 
 }  // namespace
@@ -56,6 +89,7 @@ Latencies::Estimate Latencies::estimate() const {
   for (std::size_t i = bins_.size(); i-- > 0;) from[i] = from[i + 1] + bins_[i].count;
   Estimate result;
   double each = 1;
+  double answered = 0;
   std::size_t clearly_longer = 0;
   for (std::size_t i = 0; i < bins_.size(); ++i) {
     const Bin& bin = bins_[i];
@@ -65,7 +99,8 @@ Latencies::Estimate Latencies::estimate() const {
       ++clearly_longer;
     }
     if (bin.kind == Kind::answered) {
-      result.answers.emplace_back(bin.latency, weight);
+      answered += weight;
+      result.answers.emplace_back(bin.latency, answered);
     } else if (bin.kind == Kind::cancelled
                    ? from[i + 1] > 0
                    : from[clearly_longer] >= min_outlasting &&
@@ -79,34 +114,28 @@ Latencies::Estimate Latencies::estimate() const {
 }
 
 Nanos Latencies::Estimate::quantile(double fraction) const {
-  double total = 0;
-  for (const auto& [latency, weight] : answers) total += weight;
-  double passed = 0;
-  for (const auto& [latency, weight] : answers) {
-    if ((passed += weight) >= fraction * total) return latency;
-  }
-  return 0;
+  if (answers.empty()) return 0;
+  const double wanted = fraction * answers.back().second;
+  return std::partition_point(answers.begin(), answers.end() - 1,
+                              [&](const auto& answer) { return answer.second < wanted; })
+      ->first;
 }
 
 Json Latencies::Estimate::distribution(bool brief) const {
   if (answers.empty()) return {};
   if (answers.size() == 1) return duration_json(answers[0].first);
-  constexpr auto points = std::to_array<std::pair<const char*, double>>({{"min", 0},
-                                                                         {"p10", 0.1},
-                                                                         {"p25", 0.25},
-                                                                         {"p50", 0.5},
-                                                                         {"p75", 0.75},
-                                                                         {"p90", 0.9},
-                                                                         {"p95", 0.95},
-                                                                         {"p99", 0.99},
-                                                                         {"p99.9", 0.999},
-                                                                         {"p99.99", 0.9999}});
-  Json percentiles = Json::object();
   const Nanos longest = answers.back().first;
-  for (const auto& [name, fraction] : points) {
-    if (brief && fraction != 0.5 && fraction != 0.9 && fraction != 0.99) continue;
-    percentiles.set(name, duration_json(quantile(fraction)));
-    if (fraction >= 0.99 && quantile(fraction) == longest) break;
+  Points points;
+  for (const int point : {1000, 2500, 5000, 7500, 9000, 9500, 9900, 9990, 9999}) {
+    if (brief && point != 5000 && point != 9000 && point != 9900) continue;
+    points[point] = quantile(point / 1e4);
+    if (point >= 9900 && points[point] == longest) break;
+  }
+  if (answers.back().second >= min_refined) refine(points, *this);
+
+  Json percentiles = Json::object({{"min", duration_json(answers[0].first)}});
+  for (const auto& [point, latency] : points) {
+    percentiles.set(fmt::format("p{}", point / 100.0), duration_json(latency));
   }
   percentiles.set("max", duration_json(longest));
   return Json::object({{"percentiles", percentiles}});

@@ -20,7 +20,7 @@ class Latencies {
   [[nodiscard]] std::uint64_t count(Kind kind) const;
 
   struct Estimate {
-    std::vector<std::pair<Nanos, double>> answers;  // rising, each with its weight
+    std::vector<std::pair<Nanos, double>> answers;  // rising, with the weight up to each
     double unanswered = 0;                          // the weight of those that never end
 
     /// Of the answers; 0 if there are none.

@@ -71,10 +71,10 @@ class OtlpReader final : public JsonVisitor {
   }
 
   [[nodiscard]] std::string dependency() const {
-    const std::string host =
+    const std::string& host =
         attributes_.first_of({"peer.service", "server.address", "net.peer.name"}).text;
     if (!host.empty()) return host;
-    const std::string from_url = host_of(attributes_.first_of({"url.full", "http.url"}).text);
+    std::string from_url = host_of(attributes_.first_of({"url.full", "http.url"}).text);
     if (!from_url.empty()) return from_url;
     // Not the span's name, which may hold a path or a query.
     const Json& system = attributes_.first_of(

@@ -18,8 +18,8 @@ constexpr std::uint32_t max_count = 1'000'000;
 
 Json merged(std::span<const Json> levels) {
   Json all = levels.back();
-  for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-    for (const Json& setting : level->items) {
+  for (std::size_t i = levels.size(); i-- > 0;) {
+    for (const Json& setting : levels[i].items) {
       if (member(all, setting.key).is_null()) all.set(setting.key, setting);
     }
   }

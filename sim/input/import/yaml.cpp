@@ -131,7 +131,8 @@ class TreeBuilder final : public YAML::EventHandler {
       mapping.key = std::move(value);
       return;
     }
-    const Json key = *std::exchange(mapping.key, std::nullopt);
+    const Json key = std::move(*mapping.key);
+    mapping.key.reset();
     if (key.text == "<<") {
       for (Json& source : value.is_array() ? std::move(value.items) : std::vector{value}) {
         mapping.merged.push_back(std::move(source));
