@@ -20,11 +20,14 @@ endif()
 foreach(path IN LISTS unit_tests)
   get_filename_component(stem ${path} NAME_WE)
   file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${path})
-  add_test(NAME ${name} COMMAND unit_tests "-#" "[#${stem}]" --warn NoAssertions)
+  add_test(NAME ${name} COMMAND unit_tests "-#" "[#${stem}]~[.]" --warn NoAssertions)
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests? (ran|cases matched)")
 endforeach()
 
 add_subdirectory(fuzz)
+
+add_executable(print_digests EXCLUDE_FROM_ALL portability/print_digests.cpp support/generate.cpp)
+target_link_libraries(print_digests PRIVATE retrysim_library fmt::fmt)
 
 # The install test builds this against the installed library; here it is only compiled, for lint.
 add_library(consumer_lint OBJECT EXCLUDE_FROM_ALL package/consumer/main.cpp)

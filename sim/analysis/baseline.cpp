@@ -16,14 +16,17 @@ namespace {
 constexpr double false_alarm_chance = 0.002;
 
 constexpr auto gated_metrics = std::to_array<std::string_view>(
-    {"success_rate", "unfinished", "attempts_per_call", "peak_attempts_per_second", "early_retries",
-     "elapsed_ms", "latency_mean_ms", "latency_p50_ms", "latency_p99_ms", "breaker_trips",
-     "wasted_work_ms", "duplicate_effects", "unacknowledged_effects", "suppressed_effects", "cost",
+    {"success_rate", "unfinished", "attempts_per_call", "early_retries", "elapsed_ms",
+     "latency_mean_ms", "latency_p50_ms", "latency_p99_ms", "breaker_trips", "wasted_work_ms",
+     "duplicate_effects", "unacknowledged_effects", "suppressed_effects", "cost",
      "workflow_success_rate", "recovery_ms", "collapsed_runs"});
 
 bool is_gated(const Metric& metric, const Scenario& scenario) {
-  if (!metric.section.empty())
+  if (!metric.section.empty()) {
     return metric.key == "amplification" && scenario.dependencies.size() > 1;
+  }
+  // A lone call's peak says nothing of load, and rises whenever the call gets quicker.
+  if (metric.key == "peak_attempts_per_second") return scenario.load.has_value();
   // In a closed loop a faster policy makes more calls, so more attempts are not worse.
   const bool closed_loop = scenario.load && scenario.load->form == Load::Form::closed;
   return metric.key == (closed_loop ? "successes" : "attempts") ||
@@ -78,11 +81,13 @@ bool has_moved(const Metric& metric, Recorded before, std::uint32_t runs_before,
     }
   }
   if (before.value == after.value) return false;
-  if ((!before.error && !after.error) || std::isinf(before.value) || std::isinf(after.value))
+  if ((!before.error && !after.error) || std::isinf(before.value) || std::isinf(after.value)) {
     return true;
+  }
   if (before.value == 0 &&
-      (metric.key == "duplicate_effects" || metric.key == "suppressed_effects"))
+      (metric.key == "duplicate_effects" || metric.key == "suppressed_effects")) {
     return true;
+  }
   const double scale = metric.unit == Unit::fraction ? 1 - before.value : before.value;
   return std::abs(after.value - before.value) > gate.tolerance * scale &&
          is_real(before, runs_before, after, runs_after, gate);
@@ -110,8 +115,9 @@ BaselineCase record(const Summary& summary) {
     const Metric& metric = (*summary.metrics)[i];
     const Estimate& estimate = summary.estimates[i];
     if (!is_gated(metric, *subject.scenario)) continue;
-    if (estimate.is_never)
+    if (estimate.is_never) {
       result.metrics.push_back({metric.name(), std::numeric_limits<double>::infinity(), {}});
+    }
     if (!estimate.value) continue;
     const double value = *estimate.value;
     if (!summary.random) {
@@ -136,8 +142,9 @@ std::vector<Change> changes_since(const BaselineCase& before, const Summary& sum
     const std::size_t index = summary.index_of(now.metric);
     const Metric& metric = (*summary.metrics)[index];
     if (then == before.metrics.end() ||
-        !has_moved(metric, *then, before.runs, now, summary.subject.runs, gate))
+        !has_moved(metric, *then, before.runs, now, summary.subject.runs, gate)) {
       continue;
+    }
     const double growth = metric.kind == Metric::Kind::total
                               ? static_cast<double>(summary.subject.runs) / before.runs
                               : 1;

@@ -35,8 +35,9 @@ bool clearly_fails(const Summary& summary) {
     const Metric::Kind kind = (*summary.metrics)[check.metric].kind;
     const auto& [metric, min, max, on_mean, file, line] = check.expectation;
     if (check.in_one_run || check.is_never) return true;
-    if (kind == Metric::Kind::total || kind == Metric::Kind::highest)
+    if (kind == Metric::Kind::total || kind == Metric::Kind::highest) {
       return max && check.observed > max;
+    }
     return estimate.interval &&
            ((min && estimate.interval->high < *min) || (max && estimate.interval->low > *max));
   });
@@ -74,18 +75,21 @@ class Search {
              std::pair(!meets_all(b->trials[0]), penalties(b->trials[0]));
     });
     for (Candidate* candidate : order) {
-      while (candidate->trials.size() < divisors_.size() && might_win(*candidate))
+      while (candidate->trials.size() < divisors_.size() && might_win(*candidate)) {
         run_next_stage({candidate});
+      }
       const Trial& last = candidate->trials.back();
       if (candidate->trials.size() < divisors_.size() || !meets_all(last)) continue;
       if ((best_ == nullptr || penalties(last) < penalties(best_->trials.back())) &&
-          holds_on_fresh_seed(*candidate))
+          holds_on_fresh_seed(*candidate)) {
         best_ = candidate;
+      }
     }
     for (Candidate& candidate : candidates_) {
       if (candidate.trials.size() < divisors_.size()) continue;
-      for (std::size_t i = 0; i < candidate.points.size(); ++i)
+      for (std::size_t i = 0; i < candidate.points.size(); ++i) {
         points_[candidate.points[i]] = std::move(candidate.trials.back()[i]);
+      }
     }
     if (best_ != nullptr) result_.point = best_->points[0];
     return result_;
@@ -109,8 +113,9 @@ class Search {
       const std::uint32_t divisor = divisors_[candidate->trials.size()];
       Trial& trial = candidate->trials.emplace_back();
       for (const std::size_t index : candidate->points) {
-        for (Case& subject : trial.emplace_back(points_[index]).cases)
+        for (Case& subject : trial.emplace_back(points_[index]).cases) {
           subject.runs = std::max(std::min(subject.runs, fewest_runs), subject.runs / divisor);
+        }
       }
       trials.push_back(&trial);
     }
@@ -120,8 +125,9 @@ class Search {
   bool holds_on_fresh_seed(const Candidate& candidate) {
     Trial trial;
     for (const std::size_t index : candidate.points) {
-      for (Case& subject : trial.emplace_back(points_[index]).cases)
+      for (Case& subject : trial.emplace_back(points_[index]).cases) {
         subject.seed = result_.fresh_seed;
+      }
     }
     run_trials({&trial});
     result_.unconfirmed += meets_all(trial) ? 0 : 1;
@@ -131,8 +137,9 @@ class Search {
   [[nodiscard]] std::vector<double> penalties(const Trial& trial) const {
     std::vector<double> sums(objectives_.size());
     for (const Point& point : trial) {
-      for (std::size_t i = 0; i < sums.size(); ++i)
+      for (std::size_t i = 0; i < sums.size(); ++i) {
         sums[i] += penalty(point.scores[i], objectives_[i]);
+      }
     }
     return sums;
   }

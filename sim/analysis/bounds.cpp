@@ -12,8 +12,9 @@ Nanos longest_backoff(const Backoff& backoff) {
   double memory = 0;
   Nanos base = backoff.base;
   for (const auto& item : backoff.base_by_failure) base = std::max(base, item.value);
-  if (backoff.jitter.kind == Jitter::Kind::range)
+  if (backoff.jitter.kind == Jitter::Kind::range) {
     return backoff.wait(base, unlimited_attempts, 1, memory);
+  }
   return std::min(std::max(backoff.cap, backoff.floor), backoff.ceiling);
 }
 
@@ -113,8 +114,9 @@ WorstCase worst_case(const Policy& policy) { return layer_worst_case(policy.laye
 
 std::optional<std::uint32_t> attempts_until_breaker(const LayerSettings& layer) {
   if (!layer.breaker || layer.breaker->counts ||
-      layer.retry_on.matches({.ending = Ending::breaker_open}))
+      layer.retry_on.matches({.ending = Ending::breaker_open})) {
     return std::nullopt;
+  }
   const std::uint32_t failures = layer.breaker->failures;
   if (failures == 0 || failures >= layer.max_attempts) return std::nullopt;
   return failures;

@@ -8,9 +8,10 @@ BreakingPoint find_breaking_point(std::size_t count,
                                   const std::function<std::vector<Case>(std::size_t)>& cases_at,
                                   const CaseRunner& run) {
   // The number of runs stays fixed, since it decides how strict "in every run" is.
-  const std::vector<Point> ends = grid({{"", {"low", "high"}}}, [&](const Values& end) {
-    return cases_at(end[0] == "low" ? 0 : count - 1);
-  });
+  // The middle counts too: a probability is random there, and not at 0 or 1.
+  const Axis samples{"", {"0", std::to_string(count / 2), std::to_string(count - 1)}};
+  const std::vector<Point> ends =
+      grid({samples}, [&](const Values& index) { return cases_at(std::stoul(index[0])); });
   const auto probe = [&](std::size_t index, std::uint32_t replica) {
     Point point{.values = {}, .cases = cases_at(index)};
     for (std::size_t i = 0; i < point.cases.size(); ++i) {
@@ -34,7 +35,7 @@ BreakingPoint find_breaking_point(std::size_t count,
     return std::any_of(end.cases.begin(), end.cases.end(),
                        [](const Case& subject) { return subject.is_random(); });
   };
-  result.seeds = is_random(ends[0]) || is_random(ends[1]) ? breaking_point_seeds : 1;
+  result.seeds = std::any_of(ends.begin(), ends.end(), is_random) ? breaking_point_seeds : 1;
 
   // Steps count from the end that holds.
   const auto index_at = [&](std::size_t step) { return low_holds ? step : count - 1 - step; };

@@ -37,10 +37,12 @@ std::vector<Check> check_all(const Summary& summary) {
     return std::any_of(expectations.begin(), expectations.end(),
                        [&](const Expectation& item) { return item.metric == metric; });
   };
-  if (summary.subject.scenario->until == never && !mentions("unfinished"))
+  if (summary.subject.scenario->until == never && !mentions("unfinished")) {
     expectations.push_back({.metric = "unfinished", .min = 0, .max = 0});
-  if (summary.value("calls") == 0 && !mentions("calls"))
+  }
+  if (summary.value("calls") == 0 && !mentions("calls")) {
     expectations.push_back({.metric = "calls", .min = 1});
+  }
   std::vector<Check> checks;
   checks.reserve(expectations.size());
   for (const Expectation& expectation : expectations) checks.push_back(check(expectation, summary));

@@ -36,8 +36,9 @@ Fraction fraction_of(const Metric& metric, const Tally& tally) {
   const auto sum = [&](Count count) { return tally.counts[CountLayout::index(count)].sum; };
   const Wide top = tally.counts[metric.count].sum;
   if (metric.kind == Kind::ratio) return {top, tally.counts[metric.per].sum};
-  if (metric.kind == Kind::recovery)
+  if (metric.kind == Kind::recovery) {
     return {top - sum(Count::collapsed) * never, sum(Count::recovered)};
+  }
   if (metric.kind != Kind::latency_mean) return {top, tally.runs};
   if (metric.successes_only) return {tally.success_latency.sum(), sum(Count::successes)};
   return {tally.success_latency.sum() + tally.failure_latency.sum(), sum(Count::calls)};
@@ -143,8 +144,9 @@ std::optional<Interval> Estimator::ratio_interval(const Metric& metric, double v
     return proportion_interval(value, error, t_);
   }
   // The mean of a Poisson count that shows nothing in this many runs one time in twenty.
-  if (value == 0 && metric.unit == Unit::count)
+  if (value == 0 && metric.unit == Unit::count) {
     return Interval{0, -portable::log(0.05) / total_.runs};
+  }
   return score_interval(value, error, t_);
 }
 

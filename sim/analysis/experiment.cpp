@@ -30,12 +30,20 @@ class Player {
     try {
       world_.run(subject_.seed, run, tally, hooks);
     } catch (const JobError& error) {
-      throw JobError(subject_.scenario->name + " under " + subject_.policy->name + ", run " +
-                     std::to_string(run) + ": " + error.what());
+      fail(run, error.what());
+    } catch (const std::bad_alloc&) {
+      fail(run,
+           "the calls in flight filled the memory (the limit is 768 MB, about a million calls): "
+           "work arrives faster than it ends. "
+           "Bound the dependency's queue, give the policy a timeout, or lower the load");
     }
   }
 
  private:
+  [[noreturn]] void fail(std::uint32_t run, const std::string& cause) const {
+    throw JobError(subject_.scenario->name + " under " + subject_.policy->name + ", run " +
+                   std::to_string(run) + ": " + cause);
+  }
   const Case& subject_;
   World world_;
   FixedJitter pinned_;
@@ -121,8 +129,9 @@ std::uint32_t group_count(const Case& subject) { return std::min(subject.runs, 3
 std::vector<Task> tasks_of(const std::vector<Case>& cases) {
   std::vector<Task> tasks;
   for (std::size_t subject = 0; subject < cases.size(); ++subject) {
-    for (std::uint32_t group = 0; group < group_count(cases[subject]); ++group)
+    for (std::uint32_t group = 0; group < group_count(cases[subject]); ++group) {
       tasks.push_back({subject, group});
+    }
   }
   return tasks;
 }
@@ -143,8 +152,9 @@ void run_tasks(const std::vector<Case>& cases, const std::vector<Task>& tasks,
 std::vector<Summary> run_cases(const std::vector<Case>& cases, const RunOptions& options) {
   std::map<const Scenario*, std::shared_ptr<const std::vector<Metric>>> metrics;
   for (const Case& subject : cases) {
-    if (subject.runs == 0 || subject.policy->layers.empty())
+    if (subject.runs == 0 || subject.policy->layers.empty()) {
       throw InputError("a case needs at least one run, and its policy at least one layer");
+    }
     auto& known = metrics[subject.scenario.get()];
     if (!known) known = std::make_shared<const std::vector<Metric>>(metrics_of(*subject.scenario));
   }
@@ -164,9 +174,10 @@ std::vector<Summary> run_cases(const std::vector<Case>& cases, const RunOptions&
     for (auto& [group, part] : finished[index]) groups.push_back(std::move(part));
     finished[index].clear();
     summaries[index] = summarize(cases[index], metrics.at(cases[index].scenario.get()), groups);
-    if (!options.keep_charts)
+    if (!options.keep_charts) {
       std::tie(summaries[index].series, summaries[index].latencies) =
           std::pair(Series(), std::vector<Histogram::Bucket>());
+    }
   });
   return summaries;
 }

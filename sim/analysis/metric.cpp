@@ -24,8 +24,9 @@ class Catalogue {
     add_section<Stop>("stops", stop_names);
     add_section<Disposition>("dispositions", disposition_names);
     if (writes_) add_section<DuplicateCause>("duplicates", duplicate_cause_names);
-    for (std::size_t index = 0; index < scenario_.dependencies.size(); ++index)
+    for (std::size_t index = 0; index < scenario_.dependencies.size(); ++index) {
       add_dependency(index);
+    }
     const CountLayout layout(scenario_);
     for (const auto& [account, offset] : layout.accounts()) add_account(account, offset);
     return std::move(metrics_);

@@ -30,8 +30,9 @@ SampleWorkflow sample_workflow(const Summary& summary) {
   std::map<std::uint64_t, std::size_t> interest;
   Watcher ranking;
   ranking.watch = [&](const TraceEvent& event) {
-    if (event.kind == TraceEvent::Kind::attempt_ended && event.cut != Cut::clock_stopped)
+    if (event.kind == TraceEvent::Kind::attempt_ended && event.cut != Cut::clock_stopped) {
       interest[event.workflow_id] += event.result.ok() ? 1 : 2;
+    }
     if (event.duplicate) interest[event.workflow_id] += max_events_searched;
   };
   observe_run(summary.subject, sample.run, ranking);

@@ -28,8 +28,9 @@ std::vector<Case> cases_of(const Study& study, const Sampling& sampling) {
                                           .scenario_source = study.source});
     for (const Expectation& general : study.expectations) {
       const auto same_metric = [&](const Expectation& own) { return own.metric == general.metric; };
-      if (std::none_of(entry.expectations.begin(), entry.expectations.end(), same_metric))
+      if (std::none_of(entry.expectations.begin(), entry.expectations.end(), same_metric)) {
         added.expectations.push_back(general);
+      }
     }
     added.expectations.insert(added.expectations.end(), entry.expectations.begin(),
                               entry.expectations.end());

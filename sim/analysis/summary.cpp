@@ -22,8 +22,9 @@ Summary summarize(const Case& subject, std::shared_ptr<const std::vector<Metric>
   Summary summary{.subject = subject, .metrics = std::move(metrics), .random = subject.is_random()};
   const Estimator estimator(groups, summary.random);
   summary.estimates.reserve(summary.metrics->size());
-  for (const Metric& metric : *summary.metrics)
+  for (const Metric& metric : *summary.metrics) {
     summary.estimates.push_back(estimator.estimate(metric));
+  }
   for (Estimate& estimate : summary.estimates) {
     if (estimate.error == 0) estimate.residuals = std::vector<double>();  // frees their memory
   }
@@ -44,12 +45,14 @@ std::optional<Difference> paired_difference(const Summary& summary, const Summar
   } else if (a.interval && b.interval && summary.subject.runs == reference.subject.runs) {
     std::vector<double> residuals = a.residuals;
     residuals.resize(group_count(summary.subject));
-    for (std::size_t group = 0; group < b.residuals.size(); ++group)
+    for (std::size_t group = 0; group < b.residuals.size(); ++group) {
       residuals[group] -= b.residuals[group];
+    }
     double half_width =
         t_quantile(static_cast<double>(residuals.size() - 1)) * standard_error(residuals);
-    if ((*summary.metrics)[metric].kind == Metric::Kind::latency_percentile)
+    if ((*summary.metrics)[metric].kind == Metric::Kind::latency_percentile) {
       half_width += histogram_error * std::max(*a.value, *b.value);
+    }
     difference.interval = {difference.value - half_width, difference.value + half_width};
   }
   return difference;
@@ -58,8 +61,9 @@ std::optional<Difference> paired_difference(const Summary& summary, const Summar
 std::vector<std::vector<const Summary*>> by_scenario(const std::vector<Summary>& summaries) {
   std::vector<std::vector<const Summary*>> groups;
   for (const Summary& summary : summaries) {
-    if (groups.empty() || groups.back()[0]->subject.scenario != summary.subject.scenario)
+    if (groups.empty() || groups.back()[0]->subject.scenario != summary.subject.scenario) {
       groups.emplace_back();
+    }
     groups.back().push_back(&summary);
   }
   return groups;

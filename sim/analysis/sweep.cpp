@@ -16,8 +16,9 @@ std::optional<double> score_of(const std::vector<Summary>& results, const Object
     const Estimate& estimate = summary[objective.metric];
     // A recovery time from only the runs that recovered would flatter.
     if (estimate.is_never ||
-        (objective.metric == "recovery_ms" && summary.value("collapsed_runs") > 0))
+        (objective.metric == "recovery_ms" && summary.value("collapsed_runs") > 0)) {
       return std::nullopt;
+    }
     sum += estimate.value.value_or(0);
     count += estimate.value ? 1 : 0;
   }
@@ -43,8 +44,9 @@ std::vector<Point> grid(const std::vector<Axis>& axes, const CaseFactory& make_c
     Point& point = points[number];
     point.values.resize(axes.size());
     for (std::size_t axis = axes.size(), rest = number; axis-- > 0;
-         rest /= axes[axis].values.size())
+         rest /= axes[axis].values.size()) {
       point.values[axis] = axes[axis].values[rest % axes[axis].values.size()];
+    }
     point.cases = make_cases(point.values);
     runs.resize(point.cases.size());
     for (std::size_t i = 0; i < runs.size(); ++i) {
@@ -62,20 +64,23 @@ std::vector<Point> grid(const std::vector<Axis>& axes, const CaseFactory& make_c
 void evaluate(const std::vector<Point*>& points, const std::vector<Objective>& objectives,
               const CaseRunner& run) {
   std::vector<Case> cases;
-  for (const Point* point : points)
+  for (const Point* point : points) {
     cases.insert(cases.end(), point->cases.begin(), point->cases.end());
+  }
   std::vector<Summary> summaries = run(cases);
   auto next = summaries.begin();
   for (Point* point : points) {
     point->results.clear();
-    while (point->results.size() < point->cases.size())
+    while (point->results.size() < point->cases.size()) {
       point->results.push_back(std::move(*next++));
+    }
     point->meets_expectations =
         std::all_of(point->results.begin(), point->results.end(),
                     [](const Summary& summary) { return all_passed(check_all(summary)); });
     point->scores.clear();
-    for (const Objective& objective : objectives)
+    for (const Objective& objective : objectives) {
       point->scores.push_back(score_of(point->results, objective));
+    }
   }
 }
 
@@ -85,8 +90,9 @@ void mark_front(std::vector<Point>& points, const std::vector<Axis>& axes,
   for (Point& point : points) {
     if (point.results.empty()) continue;
     std::vector<double> penalties;
-    for (std::size_t i = 0; i < objectives.size(); ++i)
+    for (std::size_t i = 0; i < objectives.size(); ++i) {
       penalties.push_back(penalty(point.scores[i], objectives[i]));
+    }
     worlds[values_of(point.values, axes, false)].emplace_back(std::move(penalties), &point);
   }
   for (auto& [world, rivals] : worlds) {
@@ -97,8 +103,9 @@ void mark_front(std::vector<Point>& points, const std::vector<Axis>& axes,
       rival.second->on_front = std::none_of(front.begin(), front.end(), [&](const auto& other) {
         return dominates(other, rival.first);
       });
-      if (rival.second->on_front && (front.empty() || front.back() != rival.first))
+      if (rival.second->on_front && (front.empty() || front.back() != rival.first)) {
         front.push_back(rival.first);
+      }
     }
   }
 }

@@ -20,14 +20,16 @@ std::size_t SuiteVerdict::failures() const {
 SuiteVerdict judge(const std::vector<Summary>& summaries, const Baseline* baseline,
                    double tolerance) {
   SuiteVerdict suite;
-  for (const Summary& summary : summaries)
+  for (const Summary& summary : summaries) {
     suite.cases.push_back({.summary = &summary, .checks = check_all(summary)});
+  }
   if (baseline == nullptr) return suite;
 
   Gate gate{.tolerance = tolerance};
   for (const BaselineCase& before : baseline->cases) {
-    for (const Recorded& figure : before.metrics)
+    for (const Recorded& figure : before.metrics) {
       gate.comparisons += figure.error.value_or(0) > 0 ? 1 : 0;
+    }
   }
   std::set<const BaselineCase*> met;
   for (Verdict& verdict : suite.cases) {

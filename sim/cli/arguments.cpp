@@ -54,8 +54,9 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
   const std::size_t most = form.empty()                            ? 0
                            : form.find("...") != std::string::npos ? operands.size()
                                                                    : 1;
-  if (operands.size() > most)
+  if (operands.size() > most) {
     refuse(command, fmt::format("{} is one word too many", in_quotes(operands[most])));
+  }
 }
 
 }  // namespace
@@ -76,10 +77,12 @@ Arguments parse_arguments(const Command& command, const std::vector<std::string>
       arguments.operands.push_back(option.value.at(0));
       continue;
     }
-    if (arguments.has(flag->name) && !flag->repeats)
+    if (arguments.has(flag->name) && !flag->repeats) {
       refuse(command, "--" + flag->name + " is given twice");
-    if (!flag->value.empty() && option.value.at(0).empty())
+    }
+    if (!flag->value.empty() && option.value.at(0).empty()) {
       refuse(command, fmt::format("--{} needs a {}, but it is empty", flag->name, flag->value));
+    }
     arguments.flags[flag->name].push_back(option.value.empty() ? "" : option.value[0]);
     arguments.places.push_back({flag->name, first, next_word - first});
   }
@@ -101,8 +104,10 @@ std::optional<std::uint64_t> Arguments::integer(const std::string& flag, std::ui
   if (!typed) return std::nullopt;
   std::uint64_t value = 0;
   const auto [stop, error] = std::from_chars(typed->data(), typed->data() + typed->size(), value);
-  if (error == std::errc() && stop == typed->data() + typed->size() && value >= min && value <= max)
+  if (error == std::errc() && stop == typed->data() + typed->size() && value >= min &&
+      value <= max) {
     return value;
+  }
   throw InputError(fmt::format("retrysim: --{} must be a whole number from {} to {}, not {}", flag,
                                min, max, in_quotes(*typed)));
 }
@@ -114,8 +119,9 @@ std::optional<double> Arguments::number(const std::string& flag, double min, dou
   double value = std::strtod(typed->c_str(), &stop);
   const std::string_view rest = stop;
   if (rest == "%") value /= 100;
-  if (stop != typed->c_str() && (rest.empty() || rest == "%") && value >= min && value <= max)
+  if (stop != typed->c_str() && (rest.empty() || rest == "%") && value >= min && value <= max) {
     return value;
+  }
   throw InputError(
       fmt::format("retrysim: --{} must be a number from {} to {}, or a percentage, not {}", flag,
                   min, max, in_quotes(*typed)));
@@ -125,8 +131,9 @@ std::vector<std::string> Arguments::words_without(const std::vector<std::string>
   std::vector<std::string> kept = words;
   for (auto place = places.rbegin(); place != places.rend(); ++place) {
     const auto first = kept.begin() + static_cast<std::ptrdiff_t>(place->first);
-    if (std::count(unwanted.begin(), unwanted.end(), place->flag) != 0)
+    if (std::count(unwanted.begin(), unwanted.end(), place->flag) != 0) {
       kept.erase(first, first + static_cast<std::ptrdiff_t>(place->count));
+    }
   }
   return kept;
 }

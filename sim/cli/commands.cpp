@@ -45,9 +45,10 @@ std::vector<Flag> flags_of(const Command& command) {
         {"format", "FORMAT",
          "One of " + names + ". By default the first, or what the ending of --output says."});
   }
-  if (!command.formats.empty())
+  if (!command.formats.empty()) {
     flags.push_back({"output", "FILE",
                      "Write the result to FILE, which is replaced only when it is complete.", 'o'});
+  }
   flags.push_back({"help", "", "Show this help.", 'h'});
   return flags;
 }

@@ -16,8 +16,9 @@ std::string entry(const std::string& label, const std::string& text, std::size_t
   if (line.size() >= indent) lines = std::exchange(line, std::string(indent - 1, ' ')) + "\n";
   std::istringstream words(text);
   for (std::string word; words >> word; line += " " + word) {
-    if (line.size() + 1 + word.size() > terminal_columns)
+    if (line.size() + 1 + word.size() > terminal_columns) {
       lines += std::exchange(line, std::string(indent - 1, ' ')) + "\n";
+    }
   }
   return lines + line + "\n";
 }

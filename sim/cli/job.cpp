@@ -59,14 +59,16 @@ OutputFile& Job::open(const std::string& path, bool replaces_input) {
   std::vector<std::string> inputs = other_inputs;
   for (const auto& [input, text] : sources.contents().files) inputs.push_back(input);
   for (const std::string& input : inputs) {
-    if (!replaces_input && is_same_file(input, path))
+    if (!replaces_input && is_same_file(input, path)) {
       throw InputError(fmt::format(
           "retrysim: {} is an input of this command; write to another file", in_quotes(path)));
+    }
   }
   for (const OutputFile& other : files_) {
-    if (is_same_file(other.path(), path) || (path == "-" && other.path() == "-"))
+    if (is_same_file(other.path(), path) || (path == "-" && other.path() == "-")) {
       throw InputError(
           fmt::format("retrysim: two outputs would go to {}; give each its own", in_quotes(path)));
+    }
   }
   return files_.emplace_back(path);
 }
@@ -125,8 +127,9 @@ void gather_mistakes(const std::vector<std::string>& items,
     try {
       step(item);
     } catch (const InputError& error) {
-      if (report.find(error.what()) == std::string::npos)
+      if (report.find(error.what()) == std::string::npos) {
         report += (report.empty() ? "" : "\n") + std::string(error.what());
+      }
     }
   }
   if (!report.empty()) throw InputError(report);

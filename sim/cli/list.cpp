@@ -39,12 +39,14 @@ ExitCode list(Job& job) {
   const std::vector<std::string> kinds{"scenarios", "policies", "metrics"};
   const std::string wanted = job.arguments.operands.empty() ? "" : job.arguments.operands[0];
   Json lists = Json::object();
-  if (wanted.empty() || wanted == "scenarios")
+  if (wanted.empty() || wanted == "scenarios") {
     lists.set("scenarios", entries(built_in_scenarios()));
+  }
   if (wanted.empty() || wanted == "policies") lists.set("policies", entries(built_in_policies()));
   if (wanted == "metrics") lists.set("metrics", metric_entries(job.loader));
-  if (lists.items.empty())
+  if (lists.items.empty()) {
     throw InputError("retrysim list: cannot list " + in_quotes(wanted) + suggest(wanted, kinds));
+  }
   if (job.format() == "json") {
     job.print(lists);
     return fine;
@@ -52,8 +54,9 @@ ExitCode list(Job& job) {
   Document document;
   for (const Json& kind : lists.items) {
     std::size_t name_width = 0;
-    for (const Json& entry : kind.items)
+    for (const Json& entry : kind.items) {
       name_width = std::max(name_width, entry["name"].text.size());
+    }
     Table table{.header = {kind.key, ""}, .text_columns = 2};
     for (const Json& entry : kind.items) {
       const std::string& description = entry["description"].text;

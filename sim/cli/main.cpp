@@ -42,7 +42,7 @@ int main(int argc, char** argv) {
     note(error.what());
     return bad_input;
   } catch (const std::bad_alloc&) {
-    note("retrysim: out of memory; try fewer --jobs, a smaller load or a bounded queue");
+    note("retrysim: out of memory; try fewer --jobs, clients or layers");
   } catch (const std::exception& error) {
     note(std::string("retrysim: ") + error.what());
   }

@@ -15,14 +15,16 @@ struct NamedShard : Shard {
 };
 
 std::string difference(const Shard& a, const Shard& b) {
-  if (a.version != b.version)
+  if (a.version != b.version) {
     return fmt::format("they were made by versions {} and {}", a.version, b.version);
+  }
   if (a.count != b.count) return fmt::format("they are parts of {} and of {}", a.count, b.count);
   if (a.words != b.words) return "they were made by different commands";
   for (const auto& [path, text] : a.input.files) {
     if (const auto other = b.input.files.find(path);
-        other == b.input.files.end() || other->second != text)
+        other == b.input.files.end() || other->second != text) {
       return path + " differed when they were made";
+    }
   }
   return a.input == b.input ? "" : "they read different files";
 }
@@ -68,8 +70,9 @@ std::vector<Summary> summarize_shards(const std::vector<NamedShard>& shards,
   std::shared_ptr<const std::vector<Metric>> metrics;
   std::size_t task = 0;
   for (const Case& subject : cases) {
-    if (summaries.empty() || summaries.back().subject.scenario != subject.scenario)
+    if (summaries.empty() || summaries.back().subject.scenario != subject.scenario) {
       metrics = std::make_shared<const std::vector<Metric>>(metrics_of(*subject.scenario));
+    }
     const CountLayout layout(*subject.scenario);
     std::vector<Tally> groups;
     std::uint64_t runs = 0;
@@ -86,10 +89,11 @@ std::vector<Summary> summarize_shards(const std::vector<NamedShard>& shards,
         throw InputError(shard.file + ": " + error.what());
       }
     }
-    if (runs != subject.runs)
+    if (runs != subject.runs) {
       throw InputError(
           "retrysim merge: the shards hold another number of runs than their job needs; make them "
           "again");
+    }
     summaries.push_back(summarize(subject, metrics, groups));
   }
   return summaries;
@@ -98,9 +102,10 @@ std::vector<Summary> summarize_shards(const std::vector<NamedShard>& shards,
 /// The shards' own command line, with this one's outputs. A shard never chooses what is written.
 Arguments merged_arguments(const Job& job, const Command& command, const Shard& shard) {
   const Arguments stored = parse_arguments(command, shard.words);
-  if (stored.has("best") != job.arguments.has("best"))
+  if (stored.has("best") != job.arguments.has("best")) {
     throw InputError(
         "retrysim merge: give --best FILE if, and only if, the shards were made with it");
+  }
   std::vector<std::string> replaced{"output", "junit",        "update", "best", "log",
                                     "otlp",   "otlp-metrics", "shard",  "jobs"};
   if (job.arguments.has("format") || job.format() != "text") replaced.emplace_back("format");

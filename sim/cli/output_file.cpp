@@ -80,8 +80,9 @@ void OutputFile::write(std::string_view text) {
 void OutputFile::commit() {
   if (draft_.empty()) return;
   if (fsync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0 ||
-      std::rename(draft_.c_str(), target_.c_str()) != 0)
+      std::rename(draft_.c_str(), target_.c_str()) != 0) {
     fail();
+  }
   replace_draft(draft_.c_str(), nullptr);
   draft_.clear();
 }
@@ -96,8 +97,9 @@ void OutputFile::fail() const {
 void handle_signals() {
   for (const int signal : {SIGPIPE, SIGXFSZ}) (void)std::signal(signal, SIG_IGN);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, remove_drafts_and_stop) == SIG_IGN)
+    if (std::signal(signal, remove_drafts_and_stop) == SIG_IGN) {
       (void)std::signal(signal, SIG_IGN);  // as under nohup
+    }
   }
 }
 

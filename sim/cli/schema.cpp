@@ -9,9 +9,10 @@ namespace {
 
 ExitCode schema(Job& job) {
   const std::string kind = job.arguments.operands.empty() ? "scenario" : job.arguments.operands[0];
-  if (kind != "scenario" && kind != "policy")
+  if (kind != "scenario" && kind != "policy") {
     throw InputError("retrysim schema: there is no schema " + in_quotes(kind) +
                      suggest(kind, {"scenario", "policy"}));
+  }
   job.print(kind == "scenario" ? scenario_file_schema() : policy_file_schema());
   return fine;
 }

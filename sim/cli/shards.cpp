@@ -36,17 +36,20 @@ Flag shard_flag() {
 void check_shard_flags(const Arguments& arguments) {
   empty_shard(arguments.all("shard")[0]);
   for (const char* flag : {"junit", "update"}) {
-    if (arguments.has(flag))
+    if (arguments.has(flag)) {
       throw InputError(
           fmt::format("retrysim: a shard has no verdict; give --{} to `retrysim merge`", flag));
+    }
   }
   for (const char* flag : {"log", "otlp", "otlp-metrics", "breaking-point"}) {
-    if (arguments.has(flag))
+    if (arguments.has(flag)) {
       throw InputError(fmt::format("retrysim: --{} cannot go with --shard", flag));
+    }
   }
-  if (arguments.text("seed") == "random")
+  if (arguments.text("seed") == "random") {
     throw InputError(
         "retrysim: all shards need the same seed; choose one, and give it with --seed N");
+  }
 }
 
 void write_shard(Job& job, const std::vector<Case>& cases, const RunOptions& options) {
@@ -55,15 +58,17 @@ void write_shard(Job& job, const std::vector<Case>& cases, const RunOptions& opt
   shard.input = job.sources.contents();
   const std::vector<Task> all = tasks_of(cases);
   std::vector<Task> own;
-  for (std::size_t task = shard.index - 1; task < all.size(); task += shard.count)
+  for (std::size_t task = shard.index - 1; task < all.size(); task += shard.count) {
     own.push_back(all[task]);
+  }
   shard.tallies.resize(own.size());
   run_tasks(cases, own, options,
             [&](std::size_t task, const Tally& tally) { shard.tallies[task] = tally_text(tally); });
   const std::string text = shard_text(shard);
-  if (text.size() > max_shard_bytes)
+  if (text.size() > max_shard_bytes) {
     throw JobError(fmt::format("this shard would pass the limit of {} MB; use more shards",
                                max_shard_bytes >> 20U));
+  }
   job.output().write(text);
   throw ShardWritten();
 }

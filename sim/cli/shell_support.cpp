@@ -9,12 +9,13 @@ namespace {
 
 std::string roff(const std::string& text) {
   std::string result = "\\&";
-  for (const char c : text)
+  for (const char c : text) {
     result += c == '-'    ? "\\-"
               : c == '\\' ? "\\e"
               : c == '\'' ? "\\(aq"
               : c == '`'  ? "\\(ga"
                           : std::string(1, c);
+  }
   return result + "\n";
 }
 

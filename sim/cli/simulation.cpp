@@ -34,8 +34,9 @@ void make_names_unique(std::vector<Item>& items, std::shared_ptr<const Named> It
     std::string name = uses[(item.*named)->name] > 1 && !item.reference.empty()
                            ? item.reference
                            : (item.*named)->name;
-    for (const std::string stem = name; seen[name]++ > 0;)
+    for (const std::string stem = name; seen[name]++ > 0;) {
       name = fmt::format("{} ({})", stem, seen[stem]);
+    }
     if (name != (item.*named)->name) rename(item.*named, name);
   }
 }
@@ -49,9 +50,10 @@ void keep_only(std::vector<Study>& studies, const std::vector<std::string>& want
     });
   }
   for (const std::string& name : wanted) {
-    if (std::count(known.begin(), known.end(), name) == 0)
+    if (std::count(known.begin(), known.end(), name) == 0) {
       throw InputError("retrysim: --only names no policy of the scenario: " + in_quotes(name) +
                        suggest(name, known));
+    }
   }
 }
 
@@ -92,13 +94,15 @@ std::vector<std::string> scenario_references(Job& job) {
     gather_mistakes(found, [&](const std::string& reference) {
       if (is_folder && job.loader.kind_of(reference) != Loader::Kind::scenario) return;
       ++scenarios;
-      if (std::count(references.begin(), references.end(), reference) == 0)
+      if (std::count(references.begin(), references.end(), reference) == 0) {
         references.push_back(reference);
+      }
     });
-    if (scenarios == 0)
+    if (scenarios == 0) {
       throw InputError(fmt::format(
           "retrysim: there are no scenarios in {}; `retrysim init` writes two to start from",
           in_quotes(operand)));
+    }
   });
   return references;
 }
@@ -129,8 +133,9 @@ std::vector<Study> load_studies(Job& job) {
   make_names_unique(studies, &Study::scenario);
   if (job.arguments.has("only")) keep_only(studies, job.arguments.all("only"));
   std::vector<Setting> settings;
-  for (const std::string& text : job.arguments.all("set"))
+  for (const std::string& text : job.arguments.all("set")) {
     settings.push_back(parse_setting("set", text));
+  }
   for (Study& study : studies) study = with_settings(std::move(study), settings);
   return studies;
 }

@@ -35,8 +35,9 @@ class Space {
       const auto range = ValueRange::parse(item);
       for (const std::string& value :
            range ? range->values(takes_only_whole(setting.path, *range), count) : Values{item}) {
-        if (count || std::count(result.values.begin(), result.values.end(), value) == 0)
+        if (count || std::count(result.values.begin(), result.values.end(), value) == 0) {
           result.values.push_back(value);
+        }
       }
     }
     return result;
@@ -73,17 +74,19 @@ std::vector<Objective> objectives_of(const Job& job, const Space& space) {
   for (const Arguments::Place& place : job.arguments.places) {
     if (place.flag != "minimize" && place.flag != "maximize") continue;
     for (const std::string& metric :
-         split_values(job.arguments.all(place.flag)[seen[place.flag]++]))
+         split_values(job.arguments.all(place.flag)[seen[place.flag]++])) {
       objectives.push_back({metric, place.flag == "maximize"});
+    }
   }
   if (objectives.empty()) return {{"success_rate", true}, {"attempts_per_call", false}};
   for (const Objective& objective : objectives) {
     bool applies = false;
     for (const Study& study : space.studies()) {
       std::vector<std::string> names;
-      for (const Metric& metric : metrics_of(*study.scenario))
+      for (const Metric& metric : metrics_of(*study.scenario)) {
         applies =
             (names.emplace_back(metric.name()) == objective.metric && metric.applies) || applies;
+      }
       if (std::count(names.begin(), names.end(), objective.metric) == 0) {
         throw InputError(
             fmt::format("retrysim sweep: {} has no metric {}{}", study.scenario->name,
@@ -91,9 +94,10 @@ std::vector<Objective> objectives_of(const Job& job, const Space& space) {
                         suggest(objective.metric, names, "; `retrysim list metrics` names them")));
       }
     }
-    if (!applies)
+    if (!applies) {
       throw InputError(fmt::format("retrysim sweep: {} is null in every scenario of this sweep",
                                    in_quotes(objective.metric)));
+    }
   }
   return objectives;
 }
@@ -103,18 +107,21 @@ std::vector<Axis> axes_of(const Arguments& arguments, const Space& space) {
   for (const std::string& text : arguments.all("vary")) {
     const Setting setting = parse_setting("vary", text);
     if (std::any_of(axes.begin(), axes.end(),
-                    [&](const Axis& axis) { return axis.path == setting.path; }))
+                    [&](const Axis& axis) { return axis.path == setting.path; })) {
       throw InputError("retrysim sweep: " + setting.path + " is varied twice");
+    }
     axes.push_back(space.axis(setting));
   }
-  if (axes.empty() && !arguments.has("breaking-point"))
+  if (axes.empty() && !arguments.has("breaking-point")) {
     throw InputError(
         "retrysim sweep: nothing is varied; add --vary, such as --vary policy.max_attempts=1,2,3");
+  }
   const double cases = grid_size(axes) * static_cast<double>(space.studies().size());
-  if (cases > max_sweep_cases)
+  if (cases > max_sweep_cases) {
     throw InputError(fmt::format(
         "retrysim sweep: points times scenarios is {}, above the limit of {}; vary fewer values",
         number_text(cases), max_sweep_cases));
+  }
   return axes;
 }
 
@@ -147,7 +154,7 @@ void find_breaking_points(Job& job, const Space& space, Sweep& sweep, const Case
     return space.cases(axes, values);
   };
   sweep.points = grid(sweep.axes, [&](const Values& values) {
-    return cases_at(values, sweep.searched.values.size() - 1);
+    return cases_at(values, sweep.searched.values.size() / 2);
   });
   state_size(sweep.points, ", for each of up to 70 probes");
   for (const Point& point : sweep.points) {
@@ -191,8 +198,9 @@ ExitCode sweep(Job& job) {
         return !study.expectations.empty() || !study.policies[0].expectations.empty();
       });
   for (const char* flag : {"best", "breaking-point"}) {
-    if (job.arguments.has(flag) && !result.has_expectations)
+    if (job.arguments.has(flag) && !result.has_expectations) {
       throw InputError(fmt::format(R"(retrysim sweep: --{} needs a scenario with "expect")", flag));
+    }
   }
   const CaseRunner run = [&job](const std::vector<Case>& cases) {
     return simulate(job, cases, false);

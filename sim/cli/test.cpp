@@ -42,13 +42,15 @@ std::string update_command(const Arguments& arguments) {
 std::optional<Baseline> load_baseline(Job& job) {
   const auto path = job.arguments.text("baseline");
   for (const char* flag : {"update", "tolerance"}) {
-    if (!path && job.arguments.has(flag))
+    if (!path && job.arguments.has(flag)) {
       throw InputError(fmt::format("retrysim test: --{} needs --baseline FILE", flag));
+    }
   }
   if (!path) return std::nullopt;
   const std::string* text = job.sources.read(*path, 8 * max_file_bytes);
-  if (text != nullptr && !(text->empty() && job.arguments.has("update")))
+  if (text != nullptr && !(text->empty() && job.arguments.has("update"))) {
     return parse_baseline(*text, *path);
+  }
   if (!job.arguments.has("update")) note(fmt::format("{}: there is no such baseline yet", *path));
   return Baseline{};
 }
@@ -61,15 +63,17 @@ std::vector<Case> selected_cases(Job& job, const Baseline* baseline) {
       if (!is_selected(job.arguments, subject.scenario->name, subject.policy->name)) continue;
       if (const BaselineCase* before = baseline != nullptr ? baseline->find(subject) : nullptr) {
         if (!sampling.seed && !study.seed) subject.seed = before->seed;
-        if (!sampling.runs && !study.runs && subject.is_random())
+        if (!sampling.runs && !study.runs && subject.is_random()) {
           subject.runs = std::max(subject.runs, before->runs);
+        }
       }
       cases.push_back(std::move(subject));
     }
   }
-  if (cases.empty())
+  if (cases.empty()) {
     throw InputError(
         "retrysim test: --filter matches no case; it is matched against SCENARIO/POLICY");
+  }
   return cases;
 }
 
@@ -96,8 +100,9 @@ std::string update(OutputFile& file, const Baseline& selected, Baseline others,
   for (const Summary& summary : summaries) others.cases.push_back(record(summary));
   file.write(baseline_text(std::move(others)));
   std::vector<std::string> removed;
-  for (const BaselineCase& stale : judge(summaries, &selected).stale)
+  for (const BaselineCase& stale : judge(summaries, &selected).stale) {
     removed.push_back(stale.scenario + "/" + stale.policy);
+  }
   return fmt::format("recorded {} in {}{}", counted(static_cast<double>(summaries.size()), "case"),
                      file.path(), removed.empty() ? "" : ", and removed " + joined(removed));
 }
@@ -108,13 +113,15 @@ void print_suite(Job& job, const SuiteVerdict& suite, const std::vector<CaseRepo
     job.print(suite_json(suite, reports, summaries));
   } else if (job.format() == "csv") {
     CsvColumn passed{"passed", {}};
-    for (const Verdict& verdict : suite.cases)
+    for (const Verdict& verdict : suite.cases) {
       passed.values.emplace_back(verdict.passed() ? "true" : "false");
+    }
     job.output().write(results_csv(summaries, {passed}));
   } else {
     Document document = suite_document(reports, summaries);
-    if (job.medium() == Medium::html)
+    if (job.medium() == Medium::html) {
       append(document, comparison_document(summaries, Medium::html));
+    }
     job.print(document);
   }
 }
@@ -125,8 +132,9 @@ ExitCode test(Job& job) {
   const std::optional<Baseline> baseline = load_baseline(job);
   Baseline selected;
   Baseline others;
-  for (const BaselineCase& item : baseline.value_or(Baseline{}).cases)
+  for (const BaselineCase& item : baseline.value_or(Baseline{}).cases) {
     (is_selected(arguments, item.scenario, item.policy) ? selected : others).cases.push_back(item);
+  }
   const std::vector<Case> cases = selected_cases(job, &selected);
   require_something_to_check(cases, baseline.has_value());
 
@@ -141,8 +149,9 @@ ExitCode test(Job& job) {
   print_suite(job, suite, reports, summaries);
   if (junit != nullptr) junit->write(junit_xml(reports));
   const char* on_github = std::getenv("GITHUB_ACTIONS");  // NOLINT(concurrency-mt-unsafe)
-  if (on_github != nullptr && std::string_view(on_github) == "true")
+  if (on_github != nullptr && std::string_view(on_github) == "true") {
     (void)std::fputs(github_annotations(reports).c_str(), stderr);
+  }
   if (new_baseline != nullptr) {
     const std::string done = update(*new_baseline, selected, std::move(others), summaries);
     new_baseline->commit();

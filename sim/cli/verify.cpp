@@ -16,10 +16,11 @@ namespace {
 
 std::vector<Expectation> expectations_of(const Arguments& arguments, const Scenario& scenario) {
   std::vector<std::string> texts = arguments.all("expect");
-  if (texts.empty())
+  if (texts.empty()) {
     texts = has_writes(scenario) ? std::vector<std::string>{"duplicate_effects=0",
                                                             "suppressed_effects=0", "unfinished=0"}
                                  : std::vector<std::string>{"unfinished=0"};
+  }
   std::vector<Expectation> expectations;
   for (const std::string& text : texts) {
     const Expectation added = parse_expectation(text);
@@ -46,8 +47,9 @@ Study study_of(Job& job) {
       reference ? job.loader.study(*reference) : Loader::read_study(default_verify_scenario());
   study.policies = {{job.loader.policy(job.arguments.operands[0])}};
   std::vector<Setting> settings;
-  for (const std::string& text : job.arguments.all("set"))
+  for (const std::string& text : job.arguments.all("set")) {
     settings.push_back(parse_setting("set", text));
+  }
   return with_settings(std::move(study), settings);
 }
 
@@ -81,13 +83,15 @@ ExitCode run(Job& job) {
     job.print(verify_json(subject, verification, shown, counterexample));
   } else {
     Document document = verify_document(subject, verification, shown);
-    if (shown != nullptr && path)
+    if (shown != nullptr && path) {
       document.emplace_back(
           Note{"It is saved as a scenario.", Tone::plain, shell_command({"run", *path})});
+    }
     job.print(document);
   }
-  if (verification.verdict != Verification::Conclusion::cut_short)
+  if (verification.verdict != Verification::Conclusion::cut_short) {
     return shown != nullptr ? check_failed : fine;
+  }
   note(verification.depth < VerifyOptions::max_depth
            ? "retrysim: the search reached --max-sequences; raise it, or verify the layers one at "
              "a time"

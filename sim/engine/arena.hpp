@@ -12,15 +12,15 @@ class Arena {
  public:
   static constexpr std::size_t limit_bytes = std::size_t{768} << 20U;
 
-  /// Aligned to a cache line, and valid as long as the arena. Throws JobError past the limit.
+  /// Aligned to a cache line, and valid as long as the arena. Throws std::bad_alloc past the limit.
   void* allocate(std::size_t bytes);
   /// Counts memory that is held elsewhere.
   void take(std::size_t bytes);
 
-  [[nodiscard]] bool exceeds_cache() const { return used_bytes_ > block_bytes; }
+  [[nodiscard]] bool exceeds_cache() const { return used_bytes_ > huge_page_bytes; }
 
  private:
-  static constexpr std::size_t block_bytes = std::size_t{2} << 20U;  // one huge page
+  static constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
 
   struct Free {
     void operator()(std::byte* block) const;

@@ -13,8 +13,9 @@ namespace retrysim {
 template <class Record>
 void prefetch_record(const Record* record) {
   const auto* bytes = reinterpret_cast<const char*>(record);
-  for (std::size_t offset = 0; offset < sizeof(Record); offset += 64)
+  for (std::size_t offset = 0; offset < sizeof(Record); offset += 64) {
     __builtin_prefetch(bytes + offset);
+  }
   __builtin_prefetch(bytes + sizeof(Record) - 1);
 }
 
@@ -31,8 +32,9 @@ class Pool {
   }
 
   Record& acquire() {
-    if (top_ == free_.data()) [[unlikely]]
+    if (top_ == free_.data()) [[unlikely]] {
       grow();
+    }
     return **--top_;
   }
 

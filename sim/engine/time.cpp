@@ -15,8 +15,9 @@ std::string duration_text(Nanos duration) {
   };
   if (duration < millisecond) return fmt::format("{:.4g}us", in(microsecond));
   if (duration < second) return fmt::format("{:.4g}ms", in(millisecond));
-  if (duration < 2 * minute)
+  if (duration < 2 * minute) {
     return fmt::format("{:.{}g}s", in(second), duration < 10 * second ? 4 : 5);
+  }
 
   constexpr std::array units{std::pair{day, 'd'}, std::pair{hour, 'h'}, std::pair{minute, 'm'},
                              std::pair{second, 's'}};

@@ -29,8 +29,9 @@ constexpr Nanos saturate(Wide value) { return value > never ? never : static_cas
 
 /// Rounds to the nearest nanosecond. Negative values become 0; huge ones and NaN become `never`.
 constexpr Nanos to_nanos(double value) {
-  if (!(value < 0x1p63)) [[unlikely]]
+  if (!(value < 0x1p63)) [[unlikely]] {
     return never;
+  }
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): the value is positive, and llround is a call.
   return value > 0 ? static_cast<Nanos>(value + 0.5) : 0;
 }

@@ -30,12 +30,14 @@ Format<std::vector<Recorded>> recorded_metrics() {
                         .format());
   return {map_shape(figure.shape), [figure](const Json& json, Reading& reading) {
             std::vector<Recorded> metrics;
-            for (const Json& item : json.items)
+            for (const Json& item : json.items) {
               metrics.emplace_back(figure.read(item, reading)).metric = item.key;
-            if (metrics.empty())
+            }
+            if (metrics.empty()) {
               reading.fail(
                   json,
                   "a case needs at least one metric; record the baseline again with --update");
+            }
             return metrics;
           }};
 }
@@ -70,8 +72,9 @@ Format<Baseline> file_format() {
       [](Baseline& baseline, const Json& json, Reading& reading) {
         std::set<std::pair<std::string, std::string>> seen;
         for (std::size_t i = 0; i < baseline.cases.size(); ++i) {
-          if (!seen.emplace(baseline.cases[i].scenario, baseline.cases[i].policy).second)
+          if (!seen.emplace(baseline.cases[i].scenario, baseline.cases[i].policy).second) {
             reading.fail(json["cases"].items[i], "this case is in the baseline twice; keep one");
+          }
         }
       });
 }
@@ -98,8 +101,9 @@ Json case_json(const BaselineCase& item) {
 
 Baseline parse_baseline(std::string_view text, const std::string& name) {
   const Json json = parse_json(text, name);
-  if (!json.has("format") || !json.has("cases"))
+  if (!json.has("format") || !json.has("cases")) {
     throw_mistake(json.where, R"(this is not a baseline: it has no "format" and "cases")");
+  }
   if (json["format"].number > baseline_format) {
     throw_mistake(
         json["format"].where,

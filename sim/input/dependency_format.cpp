@@ -27,10 +27,11 @@ Format<RateLimit> rate_limit() {
           .format(),
       [](RateLimit& limit, const Json& json, Reading& reading) {
         for (const Json& bucket : json["burst"].items) {
-          if (!json.has(bucket.key))
+          if (!json.has(bucket.key)) {
             reading.fail_at_key(bucket,
                                 fmt::format("a burst of {0} needs a rate of {0} in the rate limit",
                                             in_quotes(bucket.key)));
+          }
         }
         if (limit.requests && limit.requests->millionths < million && limit.burst.requests == 0) {
           reading.fail(
@@ -148,8 +149,9 @@ Format<std::vector<DependencySpec>> dependencies() {
               reading.mistakes.throw_if_any();
             }
             for (const Json& item : json.items) {
-              if (item.key.empty() || item.key.size() > 500)
+              if (item.key.empty() || item.key.size() > 500) {
                 reading.fail_at_key(item, "a dependency needs a name of 1 to 500 bytes");
+              }
               specs.push_back(one.read(item, reading));
               specs.back().name = item.key;
             }
@@ -169,8 +171,9 @@ Format<RateCard> rate_card() {
   const Format<decltype(RateCard::rates)> rates{
       map_shape(price.shape), [price](const Json& json, Reading& reading) {
         decltype(RateCard::rates) prices;
-        for (const Json& item : json.items)
+        for (const Json& item : json.items) {
           prices.emplace_back(item.key, price.read(item, reading));
+        }
         return prices;
       }};
   return Object<RateCard>("a rate card")

@@ -24,8 +24,9 @@ std::optional<double> fraction_named(std::string name) {
   const std::size_t point = name.find('.');
   if (point != std::string::npos) name.erase(point, 1);
   if (name.empty() || name.find_first_not_of("0123456789") != std::string::npos ||
-      (point != std::string::npos && point > 2))
+      (point != std::string::npos && point > 2)) {
     return std::nullopt;
+  }
   const std::size_t whole_digits = std::min({point, name.size(), std::size_t{2}});
   return std::stoi(name) / portable::power(10, name.size() - whole_digits + 2);
 }
@@ -35,10 +36,11 @@ Distribution read_percentiles(const Json& json, Reading& reading) {
   std::vector<Percentile> points;
   for (const Json& item : json.items) {
     const auto fraction = fraction_named(item.key);
-    if (!fraction)
+    if (!fraction) {
       reading.fail_at_key(
           item, in_quotes(item.key) +
                     R"( is not a percentile; use "p50", "p99.9", "min", "max" and the like)");
+    }
     points.push_back({fraction.value_or(0), duration().read(item, reading)});
   }
   if (reading.mistakes.size() != mistakes_before) return {};
@@ -65,8 +67,9 @@ Distribution read_percentiles(const Json& json, Reading& reading) {
 Format<Distribution> make_format() {
   const auto uniform = checked(list(duration(), 2, 2),
                                [](std::vector<Nanos>& ends, const Json& json, Reading& reading) {
-                                 if (ends[0] > ends[1])
+                                 if (ends[0] > ends[1]) {
                                    reading.fail(json, "the shorter duration comes first");
+                                 }
                                });
   const auto normal =
       Object<TwoDurations>("a normal distribution")
@@ -84,8 +87,9 @@ Format<Distribution> make_format() {
                   .required()
                   .format(),
               [](TwoDurations& ends, const Json& json, Reading& reading) {
-                if (ends.first > ends.second)
+                if (ends.first > ends.second) {
                   reading.fail(json, R"("p99" must be no shorter than "p50")");
+                }
               });
   const auto kinds =
       Object<Distribution>("a distribution")

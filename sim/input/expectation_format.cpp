@@ -25,8 +25,9 @@ Format<Expectation> bounds(bool may_be_mean) {
   return either(
       convert(value, [](double exact) { return Expectation{.min = exact, .max = exact}; }),
       checked(range.format(), [](Expectation& expectation, const Json& json, Reading& reading) {
-        if (expectation.min && expectation.max && *expectation.min > *expectation.max)
+        if (expectation.min && expectation.max && *expectation.min > *expectation.max) {
           reading.fail(json, R"("min" must not be above "max")");
+        }
       }));
 }
 

@@ -14,8 +14,9 @@ using Field = ObjectRules::Field;
 std::string describe(const Json& json) {
   if (json.is_string()) return in_quotes(json.text);
   if (json.is_object()) return "an object";
-  if (json.is_array())
+  if (json.is_array()) {
     return json.items.empty() ? "an empty list" : fmt::format("a list of {}", json.items.size());
+  }
   return compact_json(json).substr(0, 40);
 }
 
@@ -55,12 +56,14 @@ Json object_schema(const ObjectRules& rules, bool partial) {
   Json conditions = Json::array();
   for (const Field& field : rules.fields) {
     Json property = field.shape.schema(partial);
-    if (partial)
+    if (partial) {
       property =
           Json::object({{"anyOf", Json::array({property, Json::object({{"type", "null"}})})}});
+    }
     property.set("description", field.meaning);
-    if (!field.default_json.empty())
+    if (!field.default_json.empty()) {
       property.set("default", parse_json(field.default_json, field.name));
+    }
     properties.set(field.name, std::move(property));
     if (field.required) required.items.emplace_back(field.name);
     if (!field.needs.empty()) needs.set(field.name, strings(field.needs));
@@ -70,8 +73,9 @@ Json object_schema(const ObjectRules& rules, bool partial) {
     }
   }
   Json one_of = Json::array();
-  for (const std::string& name : rules.at_least_one_of)
+  for (const std::string& name : rules.at_least_one_of) {
     one_of.items.push_back(Json::object({{"required", strings({name})}}));
+  }
 
   Json schema = Json::object({{"type", "object"},
                               {"properties", properties},
@@ -105,17 +109,27 @@ void add_object_defaults(const ObjectRules& rules, Json& json) {
 
 }  // namespace
 
+bool Shape::accepts(const Json& json) const {
+  if (json.is_string() && !choices.empty()) {
+    return std::count(choices.begin(), choices.end(), json.text) != 0;
+  }
+  return (types & type_bit(json.type)) != 0;
+}
+
 void Shape::reject(const Json& json, const Reading& reading, const std::string& fix) const {
-  std::string advice = fix;
+  std::string advice = fix.empty() && json.is_string() ? suggest(json.text, choices, "") : fix;
   const bool quoted_number = !json.text.empty() &&
                              json.text.find_first_not_of("0123456789.") == std::string::npos &&
                              (types & type_bit(Json::Type::number)) != 0;
   const bool quoted_boolean =
       (json.text == "true" || json.text == "false") && (types & type_bit(Json::Type::boolean)) != 0;
-  if (advice.empty() && json.is_string() && (quoted_number || quoted_boolean))
+  if (advice.empty() && json.is_string() && (quoted_number || quoted_boolean)) {
     advice = "; remove the quotes";
-  if (advice.empty() && !json.is_array() && !json.is_null() && types == type_bit(Json::Type::array))
+  }
+  if (advice.empty() && !json.is_array() && !json.is_null() &&
+      types == type_bit(Json::Type::array)) {
     advice = "; put it in [ ]";
+  }
   reading.fail(
       json, fmt::format("{} must be {}, not {}{}", json.key.empty() ? "this" : in_quotes(json.key),
                         expected, describe(json), advice));
@@ -124,16 +138,18 @@ void Shape::reject(const Json& json, const Reading& reading, const std::string& 
 Shape list_shape(const Shape& item, std::size_t min_size, std::size_t max_size) {
   std::string expected = "a list";
   if (min_size == 1) expected = "a list of one or more items";
-  if (max_size != SIZE_MAX)
+  if (max_size != SIZE_MAX) {
     expected = min_size == max_size ? fmt::format("a list of {}", min_size)
                                     : fmt::format("a list of {} to {} items", min_size, max_size);
+  }
   return {type_bit(Json::Type::array), expected, [=](bool /*partial*/) {
             Json schema =
                 Json::object({{"type", "array"},
                               {"items", item.schema(false)},
                               {"minItems", Json::from_number(static_cast<double>(min_size))}});
-            if (max_size != SIZE_MAX)
+            if (max_size != SIZE_MAX) {
               schema.set("maxItems", Json::from_number(static_cast<double>(max_size)));
+            }
             return schema;
           }};
 }
@@ -146,8 +162,11 @@ Shape map_shape(const Shape& value) {
 }
 
 Shape choice_shape(const std::vector<std::string>& names) {
-  return {type_bit(Json::Type::string), quoted_list(names),
-          [=](bool /*partial*/) { return Json::object({{"enum", strings(names)}}); }};
+  return {type_bit(Json::Type::string),
+          quoted_list(names),
+          [=](bool /*partial*/) { return Json::object({{"enum", strings(names)}}); },
+          {},
+          names};
 }
 
 Shape either_shape(const Shape& first, const Shape& other) {
@@ -159,19 +178,13 @@ Shape either_shape(const Shape& first, const Shape& other) {
           [=](Json& json) {
             const Shape& shape = first.accepts(json) ? first : other;
             if (shape.add_defaults) shape.add_defaults(json);
-          }};
+          },
+          first.choices.empty() ? other.choices : first.choices};
 }
 
 Shape reference_shape(const std::string& name, unsigned types, std::string expected) {
   return {types, std::move(expected),
           [=](bool /*partial*/) { return Json::object({{"$ref", "#/$defs/" + name}}); }};
-}
-
-std::size_t read_choice(const std::vector<std::string>& names, const Json& json, Reading& reading) {
-  const auto found = std::find(names.begin(), names.end(), json.text);
-  if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
-  choice_shape(names).reject(json, reading, suggest(json.text, names, ""));
-  return 0;
 }
 
 void ObjectRules::read(void* object, const Json& json, Reading& reading) const {
@@ -186,21 +199,24 @@ void ObjectRules::read(void* object, const Json& json, Reading& reading) const {
     return !json.has(name) && std::count(misspelt.begin(), misspelt.end(), name) == 0;
   };
   for (const Field& field : fields) {
-    if (field.required && is_missing(field.name))
+    if (field.required && is_missing(field.name)) {
       reading.fail(json,
                    fmt::format("{} needs {}: {}", noun, in_quotes(field.name), field.meaning));
+    }
     const Json* member = json.find(field.name);
     if (member == nullptr) continue;
     field.read(object, *member, reading);
     for (const std::string& other : field.needs) {
-      if (is_missing(other))
+      if (is_missing(other)) {
         reading.fail_at_key(
             *member, fmt::format("{} needs {} beside it", in_quotes(field.name), in_quotes(other)));
+      }
     }
     for (const std::string& other : field.excludes) {
-      if (json.has(other))
+      if (json.has(other)) {
         reading.fail_at_key(*member, fmt::format("{} and {} cannot go together; keep one",
                                                  in_quotes(field.name), in_quotes(other)));
+      }
     }
   }
   if (!at_least_one_of.empty() &&

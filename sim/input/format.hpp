@@ -2,6 +2,7 @@
 // that `show` prints all come from that description.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -41,8 +42,9 @@ struct Shape {
   /// A `partial` schema is for overrides beside `extends`: any key may be missing or null.
   std::function<Json(bool partial)> schema;
   std::function<void(Json&)> add_defaults{};
+  std::vector<std::string> choices{};  // if set, the only strings that it takes
 
-  [[nodiscard]] bool accepts(const Json& json) const { return (types & type_bit(json.type)) != 0; }
+  [[nodiscard]] bool accepts(const Json& json) const;
   /// Reports that `json` is not what is expected; `fix` follows the message.
   void reject(const Json& json, const Reading& reading, const std::string& fix = "") const;
 };
@@ -66,7 +68,6 @@ Shape choice_shape(const std::vector<std::string>& names);
 Shape either_shape(const Shape& first, const Shape& other);
 /// Refers to `$defs/NAME` in the schema, which lets a format contain itself.
 Shape reference_shape(const std::string& name, unsigned types, std::string expected);
-std::size_t read_choice(const std::vector<std::string>& names, const Json& json, Reading& reading);
 
 template <class From, class Convert>
 auto convert(Format<From> format, Convert function) {
@@ -104,8 +105,9 @@ Format<std::vector<T>> list(Format<T> item, std::size_t min_size = 1,
                             std::size_t max_size = SIZE_MAX) {
   const Shape shape = list_shape(item.shape, min_size, max_size);
   return {shape, [=](const Json& json, Reading& reading) {
-            if (json.items.size() < min_size || json.items.size() > max_size)
+            if (json.items.size() < min_size || json.items.size() > max_size) {
               shape.reject(json, reading);
+            }
             std::vector<T> values;
             values.reserve(json.items.size());
             for (const Json& element : json.items) values.push_back(item.read(element, reading));
@@ -116,8 +118,8 @@ Format<std::vector<T>> list(Format<T> item, std::size_t min_size = 1,
 /// The name at index i stands for the value i.
 template <class T>
 Format<T> choice(std::vector<std::string> names) {
-  return {choice_shape(names), [names](const Json& json, Reading& reading) {
-            return static_cast<T>(read_choice(names, json, reading));
+  return {choice_shape(names), [names](const Json& json, Reading& /*reading*/) {
+            return static_cast<T>(std::find(names.begin(), names.end(), json.text) - names.begin());
           }};
 }
 

@@ -8,8 +8,9 @@ void check_load(Load& load, const Json& json, Reading& reading) {
   load.form = !load.phases.empty() ? Load::Form::open
               : json.has("for")    ? Load::Form::closed
                                    : Load::Form::herd;
-  if (json.has("arrivals") && load.form != Load::Form::open)
+  if (json.has("arrivals") && load.form != Load::Form::open) {
     reading.fail_at_key(json["arrivals"], R"("arrivals" needs "rate" or "phases" beside it)");
+  }
   if (load.form == Load::Form::closed && !json.has("think")) {
     reading.fail_at_key(
         json["for"],
@@ -21,8 +22,9 @@ void check_load(Load& load, const Json& json, Reading& reading) {
 
 Format<Load> load() {
   const auto arrival_rate = checked(rate(), [](Rate& value, const Json& json, Reading& reading) {
-    if (value.per_second() > 1e8)
+    if (value.per_second() > 1e8) {
       reading.fail(json, "the clock counts nanoseconds, so a load may be at most 100000000/s");
+    }
   });
   const auto phase =
       Object<Load::Phase>("a phase")

@@ -21,13 +21,6 @@ Format<Status> status() {
                return Status{grpc_statuses()[index].http_status, grpc_statuses()[index].name};
              }));
   format.shape.expected = R"(a status from 100 to 599, or a gRPC name such as "UNAVAILABLE")";
-  format.parse = [shape = format.shape, parse = format.parse, names](const Json& json,
-                                                                     Reading& reading) {
-    if (json.is_number() || std::count(names.begin(), names.end(), json.text) != 0)
-      return parse(json, reading);
-    shape.reject(json, reading, suggest(json.text, names, ""));
-    return Status{};
-  };
   return format;
 }
 
@@ -77,11 +70,13 @@ void check_outcome(const Outcome& outcome, const Json& json, Reading& reading) {
 
 void check_fault(TimedFault& fault, const Json& json, Reading& reading) {
   check_outcome(fault, json, reading);
-  if (json.has("until") && fault.until <= fault.from)
+  if (json.has("until") && fault.until <= fault.from) {
     reading.fail(json["until"],
                  R"("until" must be after "from"; both count from the start of the run)");
-  if (fault.lasts > fault.every)
+  }
+  if (fault.lasts > fault.every) {
     reading.fail(json["for"], R"("for" must be no longer than "every")");
+  }
 }
 
 }  // namespace

@@ -86,8 +86,9 @@ std::shared_ptr<const Policy> read_policy(const Json& json, Reading& reading) {
   Policy policy;
   for (const Json* layer = &json; layer != nullptr; layer = layer->find("wraps")) {
     LayerFile read = layer_format().read(*layer, reading);
-    if (policy.layers.empty())
+    if (policy.layers.empty()) {
       policy = {.name = read.name, .description = read.description, .source = compact_json(json)};
+    }
     policy.layers.push_back(std::move(read));
     if (!(*layer)["wraps"].is_object()) break;
   }
@@ -110,15 +111,20 @@ Json policy_schema() {
 }
 
 Json with_policy_defaults(Json policy) {
-  for (Json* layer = &policy; layer != nullptr; layer = layer->find("wraps"))
+  for (Json* layer = &policy; layer != nullptr; layer = layer->find("wraps")) {
     layer_format().shape.add_defaults(*layer);
+  }
   return policy;
 }
 
-std::vector<std::string> policy_keys() {
+std::vector<std::string> policy_keys(const std::string& section) {
+  static const Json whole = layer_format().shape.schema(false);
+  const Json* schema = section.empty() ? &whole : &whole["properties"][section];
+  if (schema->has("anyOf") && !schema->has("properties")) {
+    schema = &(*schema)["anyOf"].items.back();  // past a shorthand
+  }
   std::vector<std::string> keys;
-  const Json schema = layer_format().shape.schema(false);
-  for (const Json& property : schema["properties"].items) keys.push_back(property.key);
+  for (const Json& property : (*schema)["properties"].items) keys.push_back(property.key);
   return keys;
 }
 

@@ -16,8 +16,8 @@ Json policy_schema();
 /// A valid, resolved policy with its defaults written out, in every layer.
 Json with_policy_defaults(Json policy);
 
-/// The keys that a policy may have.
-std::vector<std::string> policy_keys();
+/// The keys that a policy may have, or those within one of them.
+std::vector<std::string> policy_keys(const std::string& section = "");
 
 /// Which kind a `breaker` or a `retry_budget` is: the key that marks it, or nothing.
 std::string kind_of(const Json& mechanism);

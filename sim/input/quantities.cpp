@@ -40,12 +40,14 @@ std::optional<Wide> take_decimal(std::string_view& text) {
   skip_spaces(text);
   const std::size_t point = std::min(digits.find('.'), digits.size());
   Wide whole = 0;
-  for (const char digit : digits.substr(0, point))
+  for (const char digit : digits.substr(0, point)) {
     whole = std::min<Wide>(whole * 10 + (digit - '0'), never);
+  }
   Wide value = whole * decimal_one;
   Wide place = decimal_one;
-  for (const char digit : digits.substr(std::min(point + 1, digits.size())))
+  for (const char digit : digits.substr(std::min(point + 1, digits.size()))) {
     value += (place /= 10) * (digit - '0');
+  }
   return value;
 }
 
@@ -79,23 +81,26 @@ std::optional<Nanos> parse_duration(std::string_view text) {
 
 std::optional<Rate> parse_rate(std::string_view text) {
   const auto count = take_decimal(text);
-  if (!count || *count > decimal_one * million * million || !text.starts_with('/'))
+  if (!count || *count > decimal_one * million * million || !text.starts_with('/')) {
     return std::nullopt;
+  }
   text.remove_prefix(1);
   skip_spaces(text);
   const auto period = parse_duration(
       text.find_first_of("0123456789.") == 0 ? std::string(text) : "1" + std::string(text));
   const auto millionths = static_cast<std::int64_t>(*count / (decimal_one / million));
-  if (!period || *period == 0 || *period > 3650 * day || (millionths == 0 && *count != 0))
+  if (!period || *period == 0 || *period > 3650 * day || (millionths == 0 && *count != 0)) {
     return std::nullopt;
+  }
   return Rate{millionths, *period};
 }
 
 std::string exact_duration(Nanos duration) {
   if (duration == 0) return "0s";
   for (const UnitName unit : {UnitName{"d", day}, {"h", hour}, {"m", minute}}) {
-    if (duration % unit.length == 0 && duration > minute)
+    if (duration % unit.length == 0 && duration > minute) {
       return fmt::format("{}{}", duration / unit.length, unit.name);
+    }
   }
   const bool in_seconds = duration >= second;
   const Nanos unit = in_seconds ? second : millisecond;

@@ -22,6 +22,17 @@ void remove_nulls(Json& json) {
   }
 }
 
+/// A misspelt key would remove nothing, and leave in force what the user meant to be rid of.
+void check_removals(const Json& object, const std::string& section, Mistakes& mistakes) {
+  for (const Json& member : object.items) {
+    if (!object.is_object() || !member.is_null()) continue;
+    const std::vector<std::string> keys = formats::policy_keys(section);
+    if (std::count(keys.begin(), keys.end(), member.key) != 0) continue;
+    mistakes.add(member.key_where, fmt::format("there is no key {} to remove{}",
+                                               in_quotes(member.key), suggest(member.key, keys)));
+  }
+}
+
 bool changes_kind(const Json& base, const Json& replacement) {
   return !formats::kind_of(replacement).empty() &&
          formats::kind_of(replacement) != formats::kind_of(base);
@@ -194,13 +205,9 @@ Json Resolver::resolve_layer(const Json& policy, std::size_t depth) {
   }
   base.erase("name");
   own.erase("extends");
-  const std::vector<std::string> keys = formats::policy_keys();
+  check_removals(own, "", mistakes_);
   for (const Json& member : own.items) {
-    if (member.is_null() && std::count(keys.begin(), keys.end(), member.key) == 0) {
-      mistakes_.add(member.key_where,
-                    fmt::format("a policy has no key {} to remove{}", in_quotes(member.key),
-                                suggest(member.key, keys)));
-    }
+    if (member.key != "wraps") check_removals(member, member.key, mistakes_);
   }
   return merge_policies(std::move(base), own);
 }

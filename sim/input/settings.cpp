@@ -29,8 +29,9 @@ Json& step_into(Json& parent, std::string_view& path, const Location& where) {
   std::string name(path.substr(0, path.find('.')));
   for (const Json& member : parent.items) {
     if (member.key.size() > name.size() &&
-        (path == member.key || path.starts_with(member.key + ".")))
+        (path == member.key || path.starts_with(member.key + "."))) {
       name = member.key;
+    }
   }
   path.remove_prefix(std::min(name.size() + 1, path.size()));
   if (parent.is_array()) {
@@ -40,11 +41,13 @@ Json& step_into(Json& parent, std::string_view& path, const Location& where) {
     throw_mistake(where, fmt::format("{} is a list of {}, counted from 0, so it has no item {}",
                                      in_quotes(parent.key), parent.items.size(), in_quotes(name)));
   }
-  if (parent.is_null() || (parent.key == "idempotency" && parent.number == 1))
+  if (parent.is_null() || (parent.key == "idempotency" && parent.number == 1)) {
     parent.assign(Json::object());
-  if (!parent.is_object())
+  }
+  if (!parent.is_object()) {
     throw_mistake(where, fmt::format("{} is {}, so it has no key {}", in_quotes(parent.key),
                                      compact_json(parent), in_quotes(name)));
+  }
   parent.where = where;
   if (Json* member = parent.find(name)) return *member;
   if (parent.key == "dependencies" || parent.key == "rates") {
@@ -61,8 +64,9 @@ Json& step_into(Json& parent, std::string_view& path, const Location& where) {
 Json changed(const std::string& source, const std::vector<Setting>& settings,
              const std::string& prefix) {
   std::string all;
-  for (const Setting& setting : settings)
+  for (const Setting& setting : settings) {
     all += setting.path.starts_with(prefix) ? (all.empty() ? "" : ", ") + setting.text() : "";
+  }
   const Location where{std::make_shared<const Origin>(Origin{all})};
   Json document = parse_json(source, all);
   document.locate(where);
@@ -73,8 +77,9 @@ Json changed(const std::string& source, const std::vector<Setting>& settings,
     Json* target = &document;
     while (!path.empty()) target = &step_into(*(parent = target), path, where);
     const Json value = value_of(setting, where);
-    if (value.is_null() && target->is_null())
+    if (value.is_null() && target->is_null()) {
       throw_mistake(where, in_quotes(target->key) + " is not set, so it cannot be removed");
+    }
     target->assign(value);
     if (value.is_null() && parent != nullptr) parent->erase(std::string(target->key));
   }
@@ -105,12 +110,14 @@ Setting parse_setting(const std::string& flag, const std::string& text) {
       setting.path.substr(0, setting.path.find('.', std::string_view("scenario.").size()));
   for (const char* key : {"scenario.seed", "scenario.runs", "scenario.policies", "scenario.expect",
                           "scenario.name", "policy.extends"}) {
-    if (first_key == key || setting.path == key)
+    if (first_key == key || setting.path == key) {
       throw InputError(fmt::format("retrysim: --{} cannot change {}", flag, key));
+    }
   }
   if (std::count(setting.path.begin(), setting.path.end(), '.') >
-      static_cast<std::ptrdiff_t>(max_nesting))
+      static_cast<std::ptrdiff_t>(max_nesting)) {
     throw InputError(fmt::format("retrysim: the path of --{} is too deep", flag));
+  }
   return setting;
 }
 
@@ -134,8 +141,9 @@ Study with_settings(Study study, const std::vector<Setting>& settings) {
     json.set("name", entry.policy->name);
     entry.policy = Loader::read_policy(json);
   }
-  for (const Setting& setting : settings)
+  for (const Setting& setting : settings) {
     study.more_arguments.insert(study.more_arguments.end(), {"--set", setting.text()});
+  }
   return study;
 }
 
@@ -152,8 +160,9 @@ std::vector<std::string> split_values(const std::string& list) {
       values.back() += c;
     }
   }
-  if (std::count(values.begin(), values.end(), "") != 0)
+  if (std::count(values.begin(), values.end(), "") != 0) {
     throw InputError("retrysim: the list " + in_quotes(list) + " has an empty item");
+  }
   return values;
 }
 

@@ -113,8 +113,9 @@ std::string shard_text(const Shard& shard) {
 
 Shard parse_shard(std::string_view text, const std::string& name) {
   const Json json = parse_json(text, name);
-  if (!json.has("shard") || !json.has("format"))
+  if (!json.has("shard") || !json.has("format")) {
     throw_mistake(json.where, "this is not a shard; make one with --shard I/N -o FILE");
+  }
   if (json["format"].number > shard_format) {
     throw_mistake(
         json["format"].where,
@@ -125,8 +126,9 @@ Shard parse_shard(std::string_view text, const std::string& name) {
   Reading reading{mistakes};
   Shard shard = file_format().read(json, reading);
   mistakes.throw_if_any();
-  if (shard.index > shard.count || json["checksum"].text != checksum(shard))
+  if (shard.index > shard.count || json["checksum"].text != checksum(shard)) {
     throw_mistake(json.where, "this shard is damaged; make it again");
+  }
   return shard;
 }
 
@@ -136,8 +138,9 @@ std::string tally_text(const Tally& tally) {
     ((numbers == 0 ? text += "0 " : text += fmt::format("{} ", numbers)), ...);
   };
   add(tally.runs, tally.counts.size(), tally.fired.size());
-  for (const Spread& spread : tally.counts)
+  for (const Spread& spread : tally.counts) {
     add(spread.sum, spread.lowest, spread.highest, spread.lowest_run, spread.highest_run);
+  }
   for (const std::int64_t times : tally.fired) add(times);
   for (const Histogram* histogram : {&tally.success_latency, &tally.failure_latency}) {
     const auto buckets = histogram->buckets();
@@ -159,20 +162,23 @@ Tally parse_tally(std::string_view text, const CountLayout& layout) {
   tally.runs = in.up_to(max_runs);
   NumberReader::require(in.wide() == layout.size());
   NumberReader::require(in.wide() == layout.outcomes());
-  for (Spread& spread : tally.counts)
+  for (Spread& spread : tally.counts) {
     spread = {in.wide(), in.wide(), in.wide(), in.up_to(UINT32_MAX), in.up_to(UINT32_MAX)};
+  }
   for (std::int64_t& times : tally.fired) times = in.up_to(most_events);
   for (Histogram* histogram : {&tally.success_latency, &tally.failure_latency}) {
     const Wide sum = in.wide();
     std::vector<Histogram::Bucket> buckets(in.up_to(std::size_t{1} << 14U));
-    for (Histogram::Bucket& bucket : buckets)
+    for (Histogram::Bucket& bucket : buckets) {
       bucket = {in.up_to(most_events / 100), in.up_to(never)};
+    }
     histogram->merge(buckets, sum);
   }
   const Nanos width = in.up_to(never);
   std::vector<Series::Bucket> buckets(in.up_to(Series::max_buckets));
-  for (Series::Bucket& bucket : buckets)
+  for (Series::Bucket& bucket : buckets) {
     std::generate(bucket.begin(), bucket.end(), [&] { return in.wide(); });
+  }
   NumberReader::require(Series::is_valid_width(width) && in.at_end());
   tally.series = {width, std::move(buckets)};
   return tally;

@@ -25,9 +25,10 @@ std::string read_all(std::FILE* file, const std::string& path, std::size_t max_b
   std::array<char, 16384> block;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   while (const std::size_t size = std::fread(block.data(), 1, block.size(), file)) {
     text.append(block.data(), size);
-    if (text.size() > max_bytes)
+    if (text.size() > max_bytes) {
       throw InputError(
           fmt::format("{}: this file is larger than the limit of {} MB", path, max_bytes >> 20U));
+    }
   }
   if (std::ferror(file) != 0) refuse(path, {errno, std::generic_category()});
   return text;
@@ -36,8 +37,9 @@ std::string read_all(std::FILE* file, const std::string& path, std::size_t max_b
 }  // namespace
 
 const std::string* Sources::read(const std::string& path, std::size_t max_bytes) {
-  if (const auto known = contents_.files.find(path); known != contents_.files.end())
+  if (const auto known = contents_.files.find(path); known != contents_.files.end()) {
     return &known->second;
+  }
   if (sealed_ || path.find('\0') != std::string::npos) return nullptr;
   if (path == "-") return &(contents_.files[path] = read_all(stdin, "standard input", max_bytes));
   std::error_code error;
@@ -50,8 +52,9 @@ const std::string* Sources::read(const std::string& path, std::size_t max_bytes)
 }
 
 const std::vector<std::string>* Sources::list(const std::string& path) {
-  if (const auto known = contents_.folders.find(path); known != contents_.folders.end())
+  if (const auto known = contents_.folders.find(path); known != contents_.folders.end()) {
     return &known->second;
+  }
   std::error_code error;
   if (sealed_ || !fs::is_directory(path, error)) return nullptr;
   std::vector<std::string> found;

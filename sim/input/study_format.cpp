@@ -40,8 +40,9 @@ Format<Study::Entry> policy_entry() {
 Format<StudyFile> make_format() {
   const auto peak_window = checked(duration(), [](Nanos& window, const Json& json,
                                                   Reading& reading) {
-    if (window < millisecond || window > day || window % microsecond != 0)
+    if (window < millisecond || window > day || window % microsecond != 0) {
       reading.fail(json, R"("peak_window" must be a whole number of microseconds, from 1ms to 1d)");
+    }
   });
   Object<StudyFile> file("a scenario");
   return described<StudyFile>(file, &StudyFile::name, &StudyFile::description)
@@ -93,8 +94,9 @@ void report_cycle(const Scenario& scenario, const Json& json, const Reading& rea
   const std::function<void(std::size_t)> visit = [&](std::size_t index) {
     if (const auto start = std::find(path.begin(), path.end(), index); start != path.end()) {
       std::string cycle;
-      for (auto step = start; step != path.end(); ++step)
+      for (auto step = start; step != path.end(); ++step) {
         cycle += in_quotes(scenario.dependencies[*step].name) + " calls ";
+      }
       reading.fail_at_key(json.items[path.back()]["calls"],
                           fmt::format("dependencies may not call in a circle: {}{}", cycle,
                                       in_quotes(scenario.dependencies[index].name)));
@@ -133,9 +135,10 @@ void apply_prices(StudyFile& file, const RateCard& card, const Json& json, const
                                     "it; add one, or {0}: {{}} if it is free",
                                     in_quotes(reading.dependencies[call.to])));
   });
-  if (std::count(priced.begin(), priced.end(), true) == 0)
+  if (std::count(priced.begin(), priced.end(), true) == 0) {
     reading.fail_at_key(json["rate_card"],
                         "the rate card prices none of this scenario's dependencies");
+  }
   file.rate_card_revision = card.revision;
 }
 
@@ -143,8 +146,9 @@ void check_metric_names(const Scenario& scenario, const Json& json, const Readin
   std::vector<const Json*> blocks{&json["expect"]};
   for (const Json& entry : json["policies"].items) blocks.push_back(&entry["expect"]);
   if (std::all_of(blocks.begin(), blocks.end(),
-                  [](const Json* block) { return block->items.empty(); }))
+                  [](const Json* block) { return block->items.empty(); })) {
     return;
+  }
   std::vector<std::string> names;
   for (const Metric& metric : metrics_of(scenario)) names.push_back(metric.name());
   for (const Json* block : blocks) {
@@ -180,8 +184,9 @@ void check_across_parts(StudyFile& file, const Json& json, const Reading& readin
 Study read_study(const Json& json, Mistakes& mistakes) {
   Reading reading{mistakes};
   if (json["dependencies"].is_object()) {
-    for (const Json& dependency : json["dependencies"].items)
+    for (const Json& dependency : json["dependencies"].items) {
       reading.dependencies.push_back(dependency.key);
+    }
   }
   StudyFile file = file_format().read(json, reading);
   const bool parts_are_sound = mistakes.size() == 0;
@@ -195,8 +200,9 @@ Study read_study(const Json& json, Mistakes& mistakes) {
   mistakes.throw_if_any();
 
   Json world = json;
-  for (const char* key : {"$schema", "name", "description", "policies", "expect", "seed", "runs"})
+  for (const char* key : {"$schema", "name", "description", "policies", "expect", "seed", "runs"}) {
     world.erase(key);
+  }
   return {.scenario = std::make_shared<const Scenario>(std::move(static_cast<Scenario&>(file))),
           .source = std::make_shared<const std::string>(compact_json(world)),
           .policies = std::move(file.policies),

@@ -97,8 +97,9 @@ Format<std::uint64_t> seed() {
 
 Format<std::int64_t> millionths(double min, double max) {
   const auto has_six_decimals = [](double& value, const Json& json, Reading& reading) {
-    if (std::round(value * 1e6) / 1e6 != value)
+    if (std::round(value * 1e6) / 1e6 != value) {
       reading.fail(json, fmt::format("{} may have at most six decimals", in_quotes(json.key)));
+    }
   };
   return convert(checked(number(min, max), has_six_decimals),
                  [](double value) -> std::int64_t { return std::llround(value * 1e6); });
@@ -115,8 +116,9 @@ Format<Nanos> duration() {
       R"({"anyOf": [{"type": "string", "pattern": "^\\s*(0+|([0-9]*\\.?[0-9]*\\s*[a-zµμ]+\\s*)+)\\s*$"}, {"const": 0}]})");
   return {shape, [shape](const Json& json, Reading& reading) -> Nanos {
             if (json.is_number() && json.number == 0) return 0;
-            if (const auto value = json.is_string() ? parse_duration(json.text) : std::nullopt)
+            if (const auto value = json.is_string() ? parse_duration(json.text) : std::nullopt) {
               return *value;
+            }
             const bool lacks_unit =
                 parse_duration(json.text + "s") &&
                 json.text.find_first_not_of("0123456789. ") == std::string::npos;
@@ -129,9 +131,10 @@ Format<Nanos> duration() {
 
 Format<Nanos> positive_duration() {
   return checked(duration(), [](Nanos& value, const Json& json, Reading& reading) {
-    if (value == 0)
+    if (value == 0) {
       reading.fail(json, fmt::format("{} must be longer than 0",
                                      json.key.empty() ? "this" : in_quotes(json.key)));
+    }
   });
 }
 

@@ -56,8 +56,9 @@ std::optional<ValueRange> ValueRange::parse(const std::string& text) {
 }
 
 std::optional<std::string> ValueRange::fractional_sample() const {
-  if (kind_ != Kind::number || low_ != std::floor(low_) || high_ != std::floor(high_))
+  if (kind_ != Kind::number || low_ != std::floor(low_) || high_ != std::floor(high_)) {
     return std::nullopt;
+  }
   return text_of(low_ + 0.5);
 }
 

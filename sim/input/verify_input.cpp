@@ -17,9 +17,10 @@ Json outcome_json(const Outcome& outcome) {
                                : json.set("fault", std::string(name_of(outcome.fault)));
   if (!outcome.text.code.empty()) json.set("code", outcome.text.code);
   if (outcome.latency) json.set("latency", exact_duration(outcome.latency->quantile(0.5)));
-  if (outcome.retry_after != no_retry_after)
+  if (outcome.retry_after != no_retry_after) {
     json.set("retry_after",
              outcome.retry_after == never ? "9999999999s" : exact_duration(outcome.retry_after));
+  }
   if (outcome.commits) json.set("commits", Json::from_bool(*outcome.commits));
   return json;
 }
@@ -81,8 +82,9 @@ Json verify_scenario(const Study& study) {
   for (const char* key : {"load", "until", "jitter", "peak_window"}) scenario.erase(key);
   for (Json& dependency : scenario.find("dependencies")->items) {
     for (const char* key : {"latency", "latency_per", "network", "script", "script_per", "faults",
-                            "slowdowns", "rate_limit", "capacity"})
+                            "slowdowns", "rate_limit", "capacity"}) {
       dependency.erase(key);
+    }
   }
   return scenario;
 }
@@ -103,14 +105,16 @@ Json counterexample_scenario(Json scenario, const Case& subject, const Counterex
         .items.push_back(outcome_json(step.outcome));
   }
   for (Json& dependency : dependencies) {
-    if (Json* script = dependency.find("script"); script != nullptr && !found.endless_until)
+    if (Json* script = dependency.find("script"); script != nullptr && !found.endless_until) {
       script->items.push_back(outcome_json(canned::success));
+    }
   }
   // Later waits take the low end, as they did in the search.
   Json& jitter = scenario.set("jitter", Json::array());
   for (const double draw : found.jitter) jitter.items.push_back(Json::from_number(draw));
-  if (found.jitter.empty() || found.jitter.back() != 0)
+  if (found.jitter.empty() || found.jitter.back() != 0) {
     jitter.items.push_back(Json::from_number(0));
+  }
   if (!subject.is_random()) scenario.erase("jitter");
   if (found.endless_until) scenario.set("until", exact_duration(*found.endless_until));
   scenario.set("policies", Json::array({parse_json(subject.policy->source, subject.policy->name)}));

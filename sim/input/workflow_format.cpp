@@ -20,7 +20,7 @@ Format<Cases> on_failure() {
   return {
       reference_shape("on_failure", types,
                       R"("continue", "stop", a list of calls, or an object with "on" and "then")"),
-      [](const Json& json, Reading& reading) { return on_failure_format().parse(json, reading); }};
+      [](const Json& json, Reading& reading) { return on_failure_format().read(json, reading); }};
 }
 
 Format<Cases> make_on_failure_format() {
@@ -58,9 +58,10 @@ Format<Cases> make_on_failure_format() {
           .needs({"on"})
           .format();
   return either(action, checked(conditional, [](Cases& cases, const Json& json, Reading& reading) {
-                  if (json.has("times") && cases[0].action != Action::make_calls)
+                  if (json.has("times") && cases[0].action != Action::make_calls) {
                     reading.fail_at_key(json["times"],
                                         R"("times" needs a list of calls in "then")");
+                  }
                 }));
 }
 
@@ -69,9 +70,10 @@ Format<std::size_t> dependency_name() {
             const std::vector<std::string>& known = reading.dependencies;
             const auto found = std::find(known.begin(), known.end(), json.text);
             if (found != known.end()) return static_cast<std::size_t>(found - known.begin());
-            if (!known.empty())
+            if (!known.empty()) {
               reading.fail(json, fmt::format("there is no dependency {}{}", in_quotes(json.text),
                                              suggest(json.text, known)));
+            }
             return 0;
           }};
 }
@@ -159,9 +161,10 @@ Format<std::vector<Workflow>> workflows() {
                                              Reading& reading) {
     std::set<std::string> names;
     for (std::size_t i = 0; i < mix.size(); ++i) {
-      if (!names.insert(mix[i].name).second)
+      if (!names.insert(mix[i].name).second) {
         reading.fail(json.items[i]["name"], fmt::format("two workflows are called {}; rename one",
                                                         in_quotes(mix[i].name)));
+      }
     }
   });
 }

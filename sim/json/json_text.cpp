@@ -29,7 +29,7 @@ class Cursor {
     if (rest.starts_with('"')) {
       while (length < rest.size() && rest[length] != '"') length += rest[length] == '\\' ? 2 : 1;
       ++length;
-    } else if (rest.find_first_of("{}[]") != 0) {
+    } else if (rest.substr(0, 1).find_first_of("{}[]") != 0) {
       length = std::min(rest.size(), rest.find_first_not_of("0123456789+-.eEtruefalsn"));
     }
     move_to(offset_ + length);
@@ -72,22 +72,26 @@ class Cursor {
 /// The fix for the slips that people make most, given the text at which the parser stopped.
 std::string syntax_hint(std::string_view rest, bool after_comma, std::string_view parser_message) {
   if (rest.empty()) return "the text ends too soon; is a closing bracket missing?";
-  if (after_comma && rest.find_first_of("}]") == 0)
+  if (after_comma && rest.find_first_of("}]") == 0) {
     return "JSON allows no comma before a closing bracket; remove it";
+  }
   if (rest.starts_with('\'') || rest.starts_with("“") || rest.starts_with("”") ||
-      rest.starts_with("‘"))
+      rest.starts_with("‘")) {
     return "JSON needs straight double quotes (\") here";
+  }
   if (rest.starts_with('#')) return "a comment begins with //, not #";
   if (rest.starts_with("\xC2\xA0")) return "this is a no-break space; replace it with a plain one";
-  if (parser_message.find("UTF-8") != std::string_view::npos)
+  if (parser_message.find("UTF-8") != std::string_view::npos) {
     return "this text is not UTF-8; save the file as UTF-8";
+  }
   const std::size_t detail = parser_message.find(" - ");
   std::string_view cause = parser_message.substr(
       detail != std::string_view::npos ? detail + 3 : parser_message.find("] ") + 2);
   cause = cause.substr(0, std::min<std::size_t>(cause.find("; last read"), 200));
-  if (cause.starts_with("invalid literal"))
+  if (cause.starts_with("invalid literal")) {
     return "this is not JSON: keys and text, durations too, need double quotes, and true, false "
            "and null are lower case";
+  }
   const bool misses_comma = !after_comma &&
                             (cause.ends_with("expected '}'") || cause.ends_with("expected ']'")) &&
                             rest.find_first_of("}]") != 0;
@@ -120,8 +124,9 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
 
   bool key(string_t& name) override {
     key_where_ = cursor_.take_token().first;
-    if (!open_.back().keys.insert(name).second)
+    if (!open_.back().keys.insert(name).second) {
       mistakes_.add(key_where_, in_quotes(name) + " is given twice; keep one");
+    }
     key_ = std::move(name);
     return true;
   }
@@ -155,8 +160,9 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
   }
 
   bool add(Json value) {
-    if (++values_ > max_values)
+    if (++values_ > max_values) {
       return refuse(fmt::format("a file may hold at most {} values", max_values));
+    }
     auto [where, token] = cursor_.take_token();
     value.where = std::move(where);
     if (value.is_number()) value.text = token;
@@ -170,8 +176,9 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
   }
 
   bool open(Json container) {
-    if (open_.size() == max_nesting)
+    if (open_.size() == max_nesting) {
       return refuse(fmt::format("values may be nested at most {} deep", max_nesting));
+    }
     if (!add(std::move(container))) return false;
     open_.push_back({last_, {}});
     return true;
@@ -204,9 +211,10 @@ void write_line(const Json& json, bool canonical, std::string& out) {
   } else {
     std::vector<const Json*> items;
     for (const Json& item : json.items) items.push_back(&item);
-    if (canonical && json.is_object())
+    if (canonical && json.is_object()) {
       std::stable_sort(items.begin(), items.end(),
                        [](auto* a, auto* b) { return a->key < b->key; });
+    }
     out += json.is_object() ? '{' : '[';
     for (const Json* item : items) {
       if (item != items.front()) out += ", ";
@@ -245,8 +253,10 @@ Json parse_json(std::string_view text, const std::shared_ptr<const Origin>& orig
                   "this file has NUL bytes, as UTF-16 and binary files do; save it as UTF-8");
   }
   TreeBuilder builder(text, origin, mistakes);
-  if (!nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true, true))
+  if (!nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, true,
+                                 true)) {
     mistakes.throw_if_any();
+  }
   return std::move(builder.root);
 }
 

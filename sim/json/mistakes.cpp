@@ -18,8 +18,9 @@ constexpr std::size_t max_reported = 100;
 std::string folded(std::string_view name) {
   std::string result;
   for (const char c : name.substr(0, 200)) {
-    if (c != '_' && c != '-' && c != ' ')
+    if (c != '_' && c != '-' && c != ' ') {
       result += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    }
   }
   return result;
 }
@@ -35,8 +36,9 @@ std::size_t edit_distance(const std::string& a, const std::string& b) {
     for (std::size_t j = 1; j <= b.size(); ++j) {
       row[j] =
           std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
         row[j] = std::min(row[j], two_above[j - 2] + 1);
+      }
     }
   }
   return row.back();
@@ -63,11 +65,13 @@ void Mistakes::throw_if_any() const {
   std::stable_sort(sorted.begin(), sorted.end(),
                    [&](const Mistake& a, const Mistake& b) { return place(a) < place(b); });
   std::string report;
-  for (const Mistake& mistake : sorted)
+  for (const Mistake& mistake : sorted) {
     report +=
         fmt::format("{}{}: {}", report.empty() ? "" : "\n", mistake.where.text(), mistake.message);
-  if (sorted.size() == max_reported)
+  }
+  if (sorted.size() == max_reported) {
     report += fmt::format("\nstopped after {} mistakes", max_reported);
+  }
   throw InputError(report);
 }
 
@@ -78,11 +82,13 @@ void throw_mistake(const Location& where, const std::string& message) {
 std::string in_quotes(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 120);
   while (length > 0 && length < text.size() &&
-         (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80)
+         (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80) {
     --length;
+  }
   std::string shown;
-  for (const char c : text.substr(0, length))
+  for (const char c : text.substr(0, length)) {
     shown += c == '\n' ? "\\n" : c == '\0' ? "\\0" : std::string(1, c);
+  }
   return fmt::format("\"{}{}\"", shown, length < text.size() ? "..." : "");
 }
 

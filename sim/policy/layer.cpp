@@ -136,8 +136,9 @@ inline void Layer::release(Attempt& attempt, const Result* result) {
   *attempt.link = attempt.older;
   if (attempt.older != nullptr) attempt.older->link = attempt.link;
   if (watches_health_) record_health(attempt, result);
-  if (budget_settings_ != nullptr && attempt.is_retry)
+  if (budget_settings_ != nullptr && attempt.is_retry) {
     budgets_[attempt.owner->call->client].retry_ended();
+  }
   ++attempt.generation;
   context_.attempts.release(attempt);
 }
@@ -150,8 +151,9 @@ void Layer::end_attempt(Attempt& attempt, const Result& result) {
     return;
   }
   const std::uint32_t client = state.call->client;
-  if (budget_settings_ != nullptr)
+  if (budget_settings_ != nullptr) {
     budgets_[client].call_succeeded(*budget_settings_, state.last_retry_cost);
+  }
   if (!rules_.empty()) rules_[client]->call_succeeded(now());
   finish(state, result);
 }
@@ -174,8 +176,9 @@ void Layer::expire(Attempt& attempt) {
     failure.stop = Stop::throttle;
   } else if (failure.stop != Stop::max_cost && failure.stop != Stop::workflow_cost) {
     failure.stop = stop;
-    if (stop == Stop::breaker)
+    if (stop == Stop::breaker) {
       failure.breaker_open_for = breakers_[state.call->client].time_left_open(now());
+    }
   }
   finish(state, failure);
 }

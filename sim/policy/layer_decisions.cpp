@@ -17,8 +17,9 @@ namespace retrysim {
     Breaker& breaker = breakers_[call.client];
     const Breaker::Epoch before = breaker.epoch();
     const bool admitted = breaker.admit(*breaker_settings_, now());
-    if (breaker.epoch() != before)
+    if (breaker.epoch() != before) {
       context_.listener.breaker_changed(call, settings_, breaker.state());
+    }
     if (admitted) return true;
     rejection = {.ending = Ending::breaker_open, .breaker_open_for = breaker.time_left_open(now())};
   }
@@ -51,8 +52,9 @@ namespace retrysim {
   const Breaker::Epoch before = breaker.epoch();
   breaker.record(*breaker_settings_, attempt.breaker_epoch, verdict, now() - attempt.started,
                  now());
-  if (breaker.epoch() != before)
+  if (breaker.epoch() != before) {
     context_.listener.breaker_changed(call, settings_, breaker.state());
+  }
 }
 
 inline std::optional<Stop> Layer::check_attempts(const LayerCall& state) const {
@@ -68,14 +70,16 @@ inline std::optional<Stop> Layer::check_attempts(const LayerCall& state) const {
 /// The budget comes last, because passing it takes from it.
 inline std::optional<Stop> Layer::check_resources(LayerCall& state, const Result& failure,
                                                   Nanos wait) {
-  if (!settings_.deadline.allows_retry(now() - state.started, wait, settings_.timeout))
+  if (!settings_.deadline.allows_retry(now() - state.started, wait, settings_.timeout)) {
     return Stop::deadline;
+  }
   if (const auto stop = check_cost(*state.call)) return stop;
   if (budget_settings_ == nullptr) return std::nullopt;
   const std::int64_t cost =
       choose(budget_settings_->cost_by_failure, failure, budget_settings_->retry_cost);
-  if (!budgets_[state.call->client].take_retry(*budget_settings_, cost, now()))
+  if (!budgets_[state.call->client].take_retry(*budget_settings_, cost, now())) {
     return Stop::retry_budget;
+  }
   state.last_retry_cost = cost;
   return std::nullopt;
 }
@@ -111,8 +115,9 @@ inline double Layer::draw_jitter(Call& call) {
 [[gnu::flatten, gnu::noinline]] void Layer::fail(LayerCall& state, const Result& failure) {
   Call& call = *state.call;
   const bool retryable = settings_.retry_list(call.write).matches(failure);
-  if (budget_settings_ != nullptr && retryable)
+  if (budget_settings_ != nullptr && retryable) {
     budgets_[call.client].attempt_failed(*budget_settings_);
+  }
   if (state.in_flight != nullptr) {
     if (!retryable) queue_.cancel(state);  // no more hedges, but those in flight may still win
     return;

@@ -26,18 +26,20 @@ std::string test_case(const CaseReport& report) {
                   escape_markup(report.scenario), escape_markup(report.policy));
   if (report.problems.empty()) return start + "/>\n";
   std::string details;
-  for (const Problem& problem : report.problems)
+  for (const Problem& problem : report.problems) {
     details += escape_markup(problem.text) + "\n  " + escape_markup(problem.command) + "\n";
+  }
   return fmt::format("{}>\n      <failure message=\"{}\">{}</failure>\n    </testcase>\n", start,
                      escape_markup(report.problems[0].text), details);
 }
 
 std::string escape_annotation(const std::string& text, std::string_view special) {
   std::string result;
-  for (const char c : printable(text))
+  for (const char c : printable(text)) {
     result += special.find(c) != std::string_view::npos
                   ? fmt::format("%{:02X}", static_cast<int>(c))
                   : std::string(1, c);
+  }
   return result;
 }
 

@@ -35,12 +35,14 @@ std::string legend(const ComparisonTables& tables, const Scenario& scenario) {
   };
   std::string text =
       tables.differences ? "Differences are paired run by run; ~ is no detectable change. " : "";
-  if (shows("unacked"))
+  if (shows("unacked")) {
     text += "unacked: writes that committed although their caller got no success. ";
+  }
   if (shows("swallowed")) text += "swallowed: writes reported as done that never committed. ";
   if (shows("too early")) text += "too early: retries before a Retry-After had passed. ";
-  if (shows("peak"))
+  if (shows("peak")) {
     text += fmt::format("peak: attempts in the busiest {}. ", duration_text(scenario.peak_window));
+  }
   return text;
 }
 
@@ -49,8 +51,9 @@ Document tables_of(const Results& results, Medium medium) {
       results, medium == Medium::terminal ? terminal_columns : 3 * terminal_columns);
   Document document{tables.results};
   if (tables.differences) document.emplace_back(*tables.differences);
-  if (const std::string text = legend(tables, *results[0]->subject.scenario); !text.empty())
+  if (const std::string text = legend(tables, *results[0]->subject.scenario); !text.empty()) {
     document.emplace_back(Paragraph{text, Tone::quiet});
+  }
   for (Table& table : breakdown_tables(results)) document.emplace_back(std::move(table));
   return document;
 }
@@ -107,8 +110,9 @@ Document scenario_document(const Results& results, Medium medium, bool with_time
 
 Document document_of(const std::vector<Summary>& summaries, Medium medium, bool with_timelines) {
   Document document;
-  for (const Results& results : by_scenario(summaries))
+  for (const Results& results : by_scenario(summaries)) {
     append(document, scenario_document(results, medium, with_timelines));
+  }
   return document;
 }
 
@@ -121,8 +125,9 @@ Document inputs_document(const std::vector<Case>& cases) {
     for (const auto& [title, source] :
          {std::pair{"Scenario " + subject.scenario->name, subject.scenario_source.get()},
           {"Policy " + subject.policy->name, &subject.policy->source}}) {
-      if (source != nullptr && !source->empty() && shown.insert(title).second)
+      if (source != nullptr && !source->empty() && shown.insert(title).second) {
         document.emplace_back(listing_of(pretty_json(parse_json(*source, title)), title));
+      }
     }
   }
   return document;

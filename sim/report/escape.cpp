@@ -127,8 +127,9 @@ std::string escape_markdown(std::string_view text) {
     } else {
       const bool inside_word = c == '_' && is_word(i - 1) && is_word(i + 1);
       if (starts_block ||
-          (std::string_view("\\`*_[]#|~!$").find(c) != std::string_view::npos && !inside_word))
+          (std::string_view("\\`*_[]#|~!$").find(c) != std::string_view::npos && !inside_word)) {
         result += '\\';
+      }
       result += c;
     }
   }

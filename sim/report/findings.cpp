@@ -53,8 +53,9 @@ class PolicyFindings {
   [[nodiscard]] std::pair<Enum, bool> commonest(const std::string& section,
                                                 const Names& names) const {
     std::vector<double> counts;
-    for (const std::string_view name : names)
+    for (const std::string_view name : names) {
       counts.push_back(summary_.value(section + "." + std::string(name)));
+    }
     const bool only = std::count(counts.begin(), counts.end(), 0) + 1 ==
                       static_cast<std::ptrdiff_t>(counts.size());
     return {static_cast<Enum>(std::max_element(counts.begin(), counts.end()) - counts.begin()),
@@ -105,16 +106,18 @@ class PolicyFindings {
                             "calls", "call"),
                       only ? "" : "most often ", stop_text(stop)));
     }
-    if (unfinished > 0 && !summary_["elapsed_ms"].is_never)
+    if (unfinished > 0 && !summary_["elapsed_ms"].is_never) {
       parts.push_back(fmt::format(
           "had {} still open when the clock stopped",
           parts.empty() ? share(unfinished, "calls", "call")
                         : number_text(std::round(unfinished *
                                                  (summary_.random ? summary_.subject.runs : 1))) +
                               " more"));
-    if (!parts.empty())
+    }
+    if (!parts.empty()) {
       add(Tone::plain, "success_rate",
           parts.size() == 1 ? parts[0] : parts[0] + ", and " + parts[1]);
+    }
   }
 
   void add_load() {
@@ -133,14 +136,16 @@ class PolicyFindings {
     double factor = scenario.load ? 2 : 6;
     for (std::size_t i = 0; i < summary_.estimates.size(); ++i) {
       if ((*summary_.metrics)[i].key != "amplification" ||
-          summary_.estimates[i].value.value_or(0) < factor)
+          summary_.estimates[i].value.value_or(0) < factor) {
         continue;
+      }
       factor = summary_.estimates[i].value.value_or(0);
       worst = (*summary_.metrics)[i].owner;
     }
-    if (!worst.empty())
+    if (!worst.empty()) {
       add(Tone::warning, "dependencies." + worst + ".requests",
           fmt::format("multiplied the requests to {} by {}", worst, number_text(factor)));
+    }
   }
 
   const Summary& summary_;
@@ -219,21 +224,23 @@ std::vector<Note> caveats(const std::vector<const Summary*>& results) {
     const auto senders = policies_where(results, [&](const Summary& summary) {
       return summary.value("dependencies." + dependency.name + ".ignored_keys") > 0;
     });
-    if (!senders.empty())
+    if (!senders.empty()) {
       notes.push_back({fmt::format(R"({} has no "idempotency", so it ignored the keys of {}.)",
                                    dependency.name, joined(senders)),
                        Tone::warning});
+    }
   }
   const auto limited = policies_where(results, [](const Summary& summary) {
     const auto& layers = summary.subject.policy->layers;
     return std::any_of(layers.begin(), layers.end(),
                        [](const LayerSettings& layer) { return layer.max_cost != no_cost_limit; });
   });
-  if (!limited.empty() && !scenario.priced)
+  if (!limited.empty() && !scenario.priced) {
     notes.push_back(
         {fmt::format(R"(The scenario has no "rate_card", so "max_cost" does nothing in {}.)",
                      joined(limited)),
          Tone::warning});
+  }
   return notes;
 }
 

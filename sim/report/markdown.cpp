@@ -51,9 +51,10 @@ struct MarkdownWriter {
     text += "\n" + rule + "\n";
     for (const auto& row : table.rows) {
       text += "|";
-      for (const Cell& cell : row)
+      for (const Cell& cell : row) {
         text += " " + toned(cell.text, cell.tone) +
                 (cell.interval.empty() ? "" : " (" + escape_markdown(cell.interval) + ")") + " |";
+      }
       text += "\n";
     }
     return text;

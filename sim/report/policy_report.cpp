@@ -62,11 +62,13 @@ Document policy_document(const Policy& policy, const Json& resolved) {
   Document document{Heading{policy.name}};
   if (!policy.description.empty()) document.emplace_back(Paragraph{policy.description});
   Json settings = resolved;
-  for (Json* layer = &settings; layer != nullptr; layer = layer->find("wraps"))
+  for (Json* layer = &settings; layer != nullptr; layer = layer->find("wraps")) {
     layer->erase("description");
+  }
   document.emplace_back(listing_of(pretty_json(settings)));
-  for (std::size_t index = 0; index < policy.layers.size(); ++index)
+  for (std::size_t index = 0; index < policy.layers.size(); ++index) {
     append(document, layer_document(policy.layers[index], index, policy.layers.size()));
+  }
 
   const WorstCase worst = worst_case(policy);
   document.emplace_back(Heading{"Worst case for one call, across all layers", 2});
@@ -85,9 +87,10 @@ Json policy_json(const Policy& policy, const Json& resolved) {
   Json layers = Json::array();
   for (const LayerSettings& layer : policy.layers) {
     Json waits = Json::array();
-    for (const WaitRange& range : waits_of(layer))
+    for (const WaitRange& range : waits_of(layer)) {
       waits.items.push_back(
           Json::array({milliseconds_json(range.shortest), milliseconds_json(range.longest)}));
+    }
     layers.items.push_back(Json::object({{"waits_ms", waits}}));
   }
   const WorstCase worst = worst_case(policy);

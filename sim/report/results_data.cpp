@@ -21,8 +21,9 @@ Json interval_json(Interval interval) {
 
 /// Metrics come grouped by section and owner, so only the last member can be the one wanted.
 Json& last_or_new(Json& object, const std::string& name) {
-  if (object.items.empty() || object.items.back().key != name)
+  if (object.items.empty() || object.items.back().key != name) {
     object.items.emplace_back(Json::object()).key = name;
+  }
   return object.items.back();
 }
 
@@ -80,8 +81,9 @@ Json result_json(const Summary& summary, const Summary* reference, bool with_ser
   if (subject.first_run != 1) result.set("run", Json::from_integer(subject.first_run));
   result.set("clients", Json::from_integer(subject.scenario->clients()));
   result.set("peak_window_ms", Json::from_number(to_milliseconds(subject.scenario->peak_window)));
-  if (subject.scenario->priced)
+  if (subject.scenario->priced) {
     result.set("rate_card_revision", subject.scenario->rate_card_revision);
+  }
 
   Json intervals = Json::object();
   for (std::size_t i = 0; i < summary.estimates.size(); ++i) {
@@ -90,8 +92,9 @@ Json result_json(const Summary& summary, const Summary* reference, bool with_ser
     Json& section = last_or_new(result, metric.section.empty() ? "metrics" : metric.section);
     add_member(metric.owner.empty() ? section : last_or_new(section, metric.owner), metric.key,
                Json::from_optional(estimate.value));
-    if (has_reported_interval(metric, estimate))
+    if (has_reported_interval(metric, estimate)) {
       add_member(intervals, metric.name(), interval_json(estimate.interval.value_or(Interval{})));
+    }
   }
   result.set("intervals", std::move(intervals));
   if (reference != nullptr) {
@@ -108,8 +111,9 @@ Json results_json(const std::vector<Summary>& summaries) {
   Json document = Json::object({{"format", Json::from_integer(results_format)}});
   Json& results = document.set("results", Json::array());
   for (const auto& group : by_scenario(summaries)) {
-    for (const Summary* summary : group)
+    for (const Summary* summary : group) {
       results.items.push_back(result_json(*summary, summary != group[0] ? group[0] : nullptr));
+    }
   }
   return document;
 }
@@ -131,9 +135,10 @@ std::string results_csv(const std::vector<const Summary*>& summaries,
   for (const CsvColumn& column : extra) text += "," + escape_csv(column.title);
   text += ",seed,runs";
   for (const Metric& metric : summaries.empty() ? std::vector<Metric>() : *summaries[0]->metrics) {
-    if (is_column(metric))
+    if (is_column(metric)) {
       text += fmt::format(fmt::runtime(metric.section.empty() ? ",{0},{0}_low,{0}_high" : ",{0}"),
                           metric.name());
+    }
   }
   for (std::size_t row = 0; row < summaries.size(); ++row) {
     const Summary& summary = *summaries[row];
@@ -144,10 +149,11 @@ std::string results_csv(const std::vector<const Summary*>& summaries,
     for (std::size_t i = 0; is_column((*summary.metrics)[i]); ++i) {
       const Estimate& estimate = summary.estimates[i];
       text += "," + csv_number(estimate.value);
-      if ((*summary.metrics)[i].section.empty())
+      if ((*summary.metrics)[i].section.empty()) {
         text += estimate.interval
                     ? fmt::format(",{},{}", estimate.interval->low, estimate.interval->high)
                     : ",,";
+      }
     }
   }
   return text + "\n";

@@ -17,8 +17,9 @@ constexpr std::size_t label_columns = 24;
 std::string bars(const std::vector<double>& values, double top) {
   constexpr std::array<const char*, 9> levels{".", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   std::string text;
-  for (const double value : values)
+  for (const double value : values) {
     text += levels[static_cast<std::size_t>(std::ceil(value / top * 8))];
+  }
   return text;
 }
 
@@ -28,8 +29,9 @@ std::vector<double> series_values(const Series& series, Series::Line line, std::
   const double scale =
       (line >= Series::queue ? 1.0 : second) / static_cast<double>(series.width()) / runs;
   std::vector<double> values;
-  for (const Series::Bucket& bucket : series.buckets())
+  for (const Series::Bucket& bucket : series.buckets()) {
     values.push_back(static_cast<double>(bucket[line]) * scale);
+  }
   return values;
 }
 
@@ -60,8 +62,9 @@ Listing sparklines(const std::vector<const Summary*>& results) {
     double top = 0;
     for (std::size_t i = 0; i < results.size(); ++i) {
       for (const double value :
-           rows.emplace_back(series_values(aligned[i], line, results[i]->subject.runs)))
+           rows.emplace_back(series_values(aligned[i], line, results[i]->subject.runs))) {
         top = std::max(top, value);
+      }
     }
     if (top == 0) continue;
     chart.lines.push_back({fmt::format("{}, 0 to {}", title, number_text(top)), Tone::quiet});

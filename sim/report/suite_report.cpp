@@ -33,13 +33,15 @@ void add_baseline_findings(CaseReport& report, const Verdict& verdict,
                            const std::string& update_command) {
   const Summary& summary = *verdict.summary;
   const std::string& file = summary.subject.arguments.empty() ? "" : summary.subject.arguments[0];
-  if (verdict.since == Since::not_recorded)
+  if (verdict.since == Since::not_recorded) {
     report.problems.push_back(
         {"this case is not in the baseline; record it", update_command, file});
+  }
   if (verdict.since == Since::scenario) {
     std::vector<std::string> moved;
-    for (const Change& change : verdict.changes)
+    for (const Change& change : verdict.changes) {
       moved.push_back((*summary.metrics)[change.metric].name());
+    }
     if (moved.empty()) {
       report.remarks.emplace_back(
           "the scenario changed since the baseline, but its results did not");
@@ -103,10 +105,11 @@ std::vector<CaseReport> case_reports(const SuiteVerdict& suite, const std::strin
     CaseReport& report = reports.emplace_back(
         CaseReport{subject.scenario->name, subject.policy->name, verdict.checks.size()});
     for (const Check& check : verdict.checks) {
-      if (!check.passed)
+      if (!check.passed) {
         report.problems.push_back({failed_check_text(check, *verdict.summary),
                                    replay_command(subject, check.run), check.expectation.file,
                                    check.expectation.line});
+      }
     }
     add_baseline_findings(report, verdict, update_command);
   }
@@ -132,8 +135,9 @@ Document suite_document(const std::vector<CaseReport>& reports,
                              {shortened(report.scenario, 40)},
                              {shortened(report.policy, 40)},
                              {std::to_string(report.checks)}});
-    if (!passed || !report.remarks.empty())
+    if (!passed || !report.remarks.empty()) {
       details.emplace_back(Heading{(passed ? "" : "FAIL ") + title_of(report), 2});
+    }
     for (std::size_t i = 0; i < report.problems.size(); ++i) {
       const Problem& problem = report.problems[i];
       const bool command_follows =
@@ -148,9 +152,10 @@ Document suite_document(const std::vector<CaseReport>& reports,
   Document document{overview};
   for (const auto& results : by_scenario(summaries)) {
     for (const Note& note : caveats(results)) {
-      if (note.tone == Tone::warning)
+      if (note.tone == Tone::warning) {
         document.emplace_back(
             Note{results[0]->subject.scenario->name + ": " + note.text, Tone::quiet});
+      }
     }
   }
   append(document, std::move(details));
@@ -183,9 +188,10 @@ Json suite_json(const SuiteVerdict& suite, const std::vector<CaseReport>& report
     results[i].set("passed", Json::from_bool(verdict.passed()));
     results[i].set("checks", checks_json(verdict.checks));
     Json& problems = results[i].set("problems", Json::array());
-    for (const Problem& problem : reports[i].problems)
+    for (const Problem& problem : reports[i].problems) {
       problems.items.push_back(
           Json::object({{"message", problem.text}, {"command", problem.command}}));
+    }
     if (verdict.since == Since::no_baseline) continue;
     constexpr std::array<const char*, 5> since{"", "not_recorded", "nothing", "policy", "scenario"};
     Json changes = Json::array();
@@ -201,8 +207,9 @@ Json suite_json(const SuiteVerdict& suite, const std::vector<CaseReport>& report
                                  {"changes", changes}}));
   }
   Json& stale = document.set("only_in_baseline", Json::array());
-  for (const BaselineCase& item : suite.stale)
+  for (const BaselineCase& item : suite.stale) {
     stale.items.push_back(Json::object({{"scenario", item.scenario}, {"policy", item.policy}}));
+  }
   document.set("passed", Json::from_bool(suite.failures() == 0));
   return document;
 }

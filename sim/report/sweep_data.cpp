@@ -9,8 +9,9 @@ namespace {
 
 Json values_json(const Sweep& sweep, const Point& point) {
   Json values = Json::object();
-  for (std::size_t i = 0; i < sweep.axes.size(); ++i)
+  for (std::size_t i = 0; i < sweep.axes.size(); ++i) {
     values.set(sweep.axes[i].path, point.values[i]);
+  }
   return values;
 }
 
@@ -33,8 +34,9 @@ std::string breaking_points_csv(const Sweep& sweep) {
   std::string rows;
   for (std::size_t i = 0; i < sweep.points.size(); ++i) {
     Json fields = values_json(sweep, sweep.points[i]);
-    for (Json& field : breaking_point_json(sweep, sweep.breaking_points[i]).items)
+    for (Json& field : breaking_point_json(sweep, sweep.breaking_points[i]).items) {
       fields.items.push_back(std::move(field));
+    }
     for (const Json& field : fields.items) {
       const char* end = &field == &fields.items.back() ? "\n" : ",";
       if (i == 0) header += escape_csv(field.key) + end;

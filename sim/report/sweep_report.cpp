@@ -62,10 +62,11 @@ Document best_notes(const Sweep& sweep, const BestPolicy& best) {
   } else {
     notes.emplace_back(Note{"No policy met every expectation, so none was written.", Tone::bad});
   }
-  if (best.unconfirmed > 0)
+  if (best.unconfirmed > 0) {
     notes.emplace_back(Note{fmt::format("{} met them once, but not on the fresh seed.",
                                         counted(static_cast<double>(best.unconfirmed), "policy")),
                             Tone::warning});
+  }
   const auto dropped = std::count_if(sweep.points.begin(), sweep.points.end(),
                                      [](const Point& point) { return point.results.empty(); });
   if (dropped > 0) {
@@ -107,9 +108,10 @@ Document grid_document(const Sweep& sweep, Medium medium) {
   table.header.emplace_back("front");
   table.text_columns = table.header.size();
   std::vector<std::string> aims;
-  for (const Objective& objective : sweep.objectives)
+  for (const Objective& objective : sweep.objectives) {
     aims.push_back((objective.maximize ? "high " : "low ") +
                    table.header.emplace_back(objective.metric));
+  }
   for (const Point* point : shown) table.rows.push_back(point_row(sweep, *point));
   if (medium == Medium::html) append(document, sweep_figures(sweep));
   document.emplace_back(std::move(table));
@@ -170,8 +172,9 @@ std::string short_path(const Axis& axis) { return axis.path.substr(axis.path.fin
 std::string settings_text(const Sweep& sweep, const Point& point, bool policy_only) {
   std::string text;
   for (std::size_t i = 0; i < sweep.axes.size(); ++i) {
-    if (!policy_only || sweep.axes[i].is_of_policy())
+    if (!policy_only || sweep.axes[i].is_of_policy()) {
       text += (text.empty() ? "" : ", ") + short_path(sweep.axes[i]) + "=" + point.values[i];
+    }
   }
   return text.empty() ? "no change" : text;
 }
@@ -187,13 +190,15 @@ Unit unit_of(const Sweep& sweep, std::size_t objective) {
 Document sweep_document(const Sweep& sweep, Medium medium) {
   const std::vector<Case>& cases = sweep.points[0].cases;
   std::vector<std::string> scenarios;
-  for (const Case& subject : cases)
+  for (const Case& subject : cases) {
     scenarios.push_back(fmt::format("{} (seed {}, {})", subject.scenario->name, subject.seed,
                                     counted(subject.runs, "run")));
+  }
   Document document{Heading{"Sweep of " + cases[0].policy->name},
                     Paragraph{"In " + joined(scenarios) + ".", Tone::quiet}};
-  for (std::size_t i = 0; i < sweep.breaking_points.size(); ++i)
+  for (std::size_t i = 0; i < sweep.breaking_points.size(); ++i) {
     append(document, breaking_notes(sweep, sweep.points[i], sweep.breaking_points[i]));
+  }
   if (sweep.breaking_points.empty()) append(document, grid_document(sweep, medium));
   return document;
 }

@@ -85,13 +85,15 @@ Cell difference_cell(const Summary& summary, const Summary& reference, std::size
 void add_column(ComparisonTables& tables, const Results& results, const Column& column) {
   const std::size_t metric = results[0]->index_of(column.metric);
   tables.results.header.emplace_back(column.title);
-  for (std::size_t row = 0; row < results.size(); ++row)
+  for (std::size_t row = 0; row < results.size(); ++row) {
     tables.results.rows[row].push_back(estimate_cell(*results[row], metric));
+  }
   if (!tables.differences) return;
   tables.differences->header.emplace_back(column.title);
-  for (std::size_t row = 1; row < results.size(); ++row)
+  for (std::size_t row = 1; row < results.size(); ++row) {
     tables.differences->rows[row - 1].push_back(
         difference_cell(*results[row], *results[0], metric));
+  }
 }
 
 Table breakdown(const Results& results, const std::string& section, const std::string& noun,
@@ -100,8 +102,9 @@ Table breakdown(const Results& results, const std::string& section, const std::s
   Table table{.header = {noun, "policy"}, .text_columns = 2};
   for (std::size_t first = 0, end = 0; first < metrics.size(); first = end) {
     while (end < metrics.size() && metrics[end].section == metrics[first].section &&
-           metrics[end].owner == metrics[first].owner)
+           metrics[end].owner == metrics[first].owner) {
       ++end;
+    }
     if (metrics[first].section != section) continue;
     for (const Summary* summary : results) {
       auto& row = table.rows.emplace_back(std::vector<Cell>{
@@ -132,8 +135,9 @@ Cell estimate_cell(const Summary& summary, std::size_t metric) {
   }
   if (!estimate.value) return cell;
   const double value = *estimate.value;
-  if (value > 0 && (about.key == "duplicate_effects" || about.key == "suppressed_effects"))
+  if (value > 0 && (about.key == "duplicate_effects" || about.key == "suppressed_effects")) {
     cell.tone = Tone::bad;
+  }
   if (estimate.interval && estimate.error > 0) {
     cell.margin =
         "±" + rough_text(std::max(estimate.interval->high - value, value - estimate.interval->low),
@@ -149,9 +153,10 @@ ComparisonTables comparison_tables(const Results& results, std::size_t max_width
   ComparisonTables tables{.results = {.header = {"policy"}}, .differences = {}};
   const bool random = std::any_of(results.begin(), results.end(),
                                   [](const Summary* summary) { return summary->random; });
-  if (random && results.size() > 1 && results[0]->subject.runs > 1)
+  if (random && results.size() > 1 && results[0]->subject.runs > 1) {
     tables.differences = {
         .header = {shortened("vs " + results[0]->subject.policy->name, name_width)}};
+  }
   for (const Summary* summary : results) {
     const Cell name{shortened(summary->subject.policy->name, name_width)};
     tables.results.rows.push_back({name});
@@ -162,8 +167,9 @@ ComparisonTables comparison_tables(const Results& results, std::size_t max_width
     ComparisonTables wider = tables;
     add_column(wider, results, column);
     if (terminal_width(wider.results) > max_width ||
-        (wider.differences && terminal_width(*wider.differences) > max_width))
+        (wider.differences && terminal_width(*wider.differences) > max_width)) {
       break;
+    }
     tables = std::move(wider);
   }
   return tables;

@@ -16,8 +16,9 @@ std::vector<std::size_t> column_widths(const Table& table) {
     widths.resize(std::max(widths.size(), column + 1));
     widths[column] = std::max(widths[column], display_width(printable(text)));
   };
-  for (std::size_t column = 0; column < table.header.size(); ++column)
+  for (std::size_t column = 0; column < table.header.size(); ++column) {
     fit(column, table.header[column]);
+  }
   for (const auto& row : table.rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       fit(column, row[column].text);
@@ -61,8 +62,10 @@ class TerminalWriter {
     if (!header.empty()) write_row(header, widths, table.text_columns);
     for (const auto& row : table.rows) {
       write_row(row, widths, table.text_columns);
-      if (std::all_of(row.begin(), row.end(), [](const Cell& cell) { return cell.margin.empty(); }))
+      if (std::all_of(row.begin(), row.end(),
+                      [](const Cell& cell) { return cell.margin.empty(); })) {
         continue;
+      }
       std::vector<Cell> margins;
       for (const Cell& cell : row) margins.push_back({cell.margin, Tone::quiet});
       write_row(margins, widths, table.text_columns);
@@ -99,8 +102,9 @@ class TerminalWriter {
     content.erase(content.find_last_not_of(' ') + 1);
     // GitHub Actions obeys a line of output that starts with two colons.
     const std::size_t start = content.find_first_not_of(' ');
-    if (start != std::string::npos && content.compare(start, 2, "::") == 0)
+    if (start != std::string::npos && content.compare(start, 2, "::") == 0) {
       content.insert(start, "\\");
+    }
     text += content + '\n';
   }
 
@@ -140,8 +144,9 @@ class TerminalWriter {
 
 std::size_t terminal_width(const Table& table) {
   std::size_t total = 0;
-  for (const std::size_t width : column_widths(table))
+  for (const std::size_t width : column_widths(table)) {
     total += (total > 0 ? column_gap : 0) + width;
+  }
   return total;
 }
 

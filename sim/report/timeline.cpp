@@ -52,8 +52,9 @@ class Narrator {
       case Kind::service_ended:
         return service_ended(event);
       case Kind::effect:
-        if (!event.duplicate)
+        if (!event.duplicate) {
           return {fmt::format("    server: COMMIT by attempt {}", event.attempt), Tone::good};
+        }
         return {fmt::format("    server: DUPLICATE COMMIT by attempt {}: {}", event.attempt,
                             duplicate_text(*event.duplicate)),
                 Tone::bad};
@@ -92,9 +93,10 @@ class Narrator {
     std::string text = fmt::format("{} {}", call.write ? "write to" : "call to",
                                    scenario_.dependencies[call.to].name);
     if (!call.name.empty()) text = call.name + ": " + text;
-    if (event.made_by != nullptr)
+    if (event.made_by != nullptr) {
       text += fmt::format(", by {} for attempt {} of #{}", event.made_by->name,
                           event.parent_attempt, event.parent_call);
+    }
     if (call.turn) text += fmt::format(", turn {}", *call.turn);
     if (scenario_.load) text += fmt::format(", workflow {}", event.workflow_id + 1);
     return {text};
@@ -103,10 +105,11 @@ class Narrator {
   static Paragraph call_ended(const TraceEvent& event) {
     const std::string effort = fmt::format("{} in {}", counted(event.attempt, "attempt"),
                                            duration_text(event.at - event.start));
-    if (event.cut)
+    if (event.cut) {
       return {event.cut == Cut::never_ends ? "NEVER ENDS: no timeout or deadline ends the wait"
                                            : "unfinished after " + effort,
               Tone::bad};
+    }
     if (event.succeeded) return {"succeeded after " + effort, Tone::good};
     return {
         fmt::format("FAILED after {}: {}{}", effort, stop_text(event.result.stop),
@@ -116,10 +119,11 @@ class Narrator {
 
   static Paragraph attempt_ended(const TraceEvent& event) {
     const std::string after = " after " + duration_text(event.at - event.start);
-    if (event.cut)
+    if (event.cut) {
       return {fmt::format("  attempt {} {}{}", event.attempt, cut_text(*event.cut),
                           event.cut == Cut::never_ends ? "" : after),
               Tone::warning};
+    }
     const Result& result = event.result;
     return {
         fmt::format(
@@ -136,16 +140,19 @@ class Narrator {
     if (event.reason == WaitReason::hedge) text = "  no answer yet: hedge";
     if (event.reason == WaitReason::backoff) text += ": backoff";
     if (event.reason == WaitReason::retry_after) text += ": Retry-After";
-    if (event.result.has_retry_after() && event.wait < event.result.retry_after)
+    if (event.result.has_retry_after() && event.wait < event.result.retry_after) {
       text += ", sooner than the server asked";
+    }
     return {text + layer_text(event), Tone::quiet};
   }
 
   static Paragraph breaker(const TraceEvent& event) {
-    if (event.breaker_state == Breaker::State::closed)
+    if (event.breaker_state == Breaker::State::closed) {
       return {"  breaker closes" + layer_text(event), Tone::good};
-    if (event.breaker_state == Breaker::State::half_open)
+    }
+    if (event.breaker_state == Breaker::State::half_open) {
       return {"  breaker is half-open, and admits a probe" + layer_text(event), Tone::warning};
+    }
     return {fmt::format("  BREAKER OPENS for {}{}",
                         duration_text(event.layer->breaker.value_or(BreakerSettings{}).open_for),
                         layer_text(event)),
@@ -153,13 +160,15 @@ class Narrator {
   }
 
   static Paragraph service_ended(const TraceEvent& event) {
-    if (event.abandoned)
+    if (event.abandoned) {
       return {
           fmt::format("    server: finishes attempt {}, but its client has left", event.attempt),
           Tone::quiet};
-    if (event.fault == Fault::drop_response)
+    }
+    if (event.fault == Fault::drop_response) {
       return {fmt::format("    server: the response to attempt {} is lost", event.attempt),
               Tone::quiet};
+    }
     return {event.fault == Fault::hang
                 ? fmt::format("    server: hangs on attempt {}", event.attempt)
                 : "",
@@ -196,8 +205,9 @@ Listing timeline(const Scenario& scenario, const std::vector<TraceEvent>& events
     if (!line.text.empty()) add(clock_text(event.at), line.text, line.tone);
     const bool is_tool = event.call != nullptr && event.made_by == nullptr &&
                          (event.call->turn || !event.call->name.empty());
-    if (event.kind == Kind::call_ended && is_tool && !event.succeeded)
+    if (event.kind == Kind::call_ended && is_tool && !event.succeeded) {
       add("", "  the model reads: " + tool_result(event), Tone::quiet);
+    }
   }
   return story;
 }

@@ -53,8 +53,9 @@ Document violation(const Verification& verification, const Summary& replay) {
 std::string extent_text(const Verification& verification) {
   const std::string played = number_text(static_cast<double>(verification.played));
   if (verification.verdict != Conclusion::holds) return played + " sequences were played";
-  if (verification.has_cycles)
+  if (verification.has_cycles) {
     return "All sequences, by playing " + played + " until they came back to a known state";
+  }
   if (verification.ends_only) {
     return "Every state, by playing " + played +
            " sequences. Each state was tried with the most and the least of the deadline left, and "

@@ -28,8 +28,9 @@ int decimals_for(double value, int digits) {
 std::string load_text(const Load& load) {
   const std::string clients = counted(load.clients, "client");
   if (load.form == Load::Form::herd) return clients + " at once";
-  if (load.form == Load::Form::closed)
+  if (load.form == Load::Form::closed) {
     return fmt::format("{} in a closed loop for {}", clients, duration_text(load.length));
+  }
   return fmt::format("{} arrivals for {} from {}", load.even ? "Even" : "Poisson",
                      duration_text(load.end()), clients);
 }
@@ -38,8 +39,9 @@ std::string load_text(const Load& load) {
 
 std::string number_text(double value) {
   std::string text = fixed(value, decimals_for(value, value < 1 ? 3 : 4));
-  for (std::size_t end = std::min(text.find('.'), text.size()); end > 3; end -= 3)
+  for (std::size_t end = std::min(text.find('.'), text.size()); end > 3; end -= 3) {
     text.insert(end - 3, ",");
+  }
   return text;
 }
 
@@ -69,8 +71,9 @@ std::string counted(double count, const std::string& noun) {
 
 std::string joined(const std::vector<std::string>& items) {
   std::string text;
-  for (std::size_t i = 0; i < items.size(); ++i)
+  for (std::size_t i = 0; i < items.size(); ++i) {
     text += (i == 0 ? "" : i + 1 < items.size() ? ", " : " and ") + items[i];
+  }
   return text;
 }
 
@@ -105,11 +108,13 @@ std::string duplicate_text(DuplicateCause cause) {
 std::string replay_command(const Case& subject, std::uint32_t run) {
   std::vector<std::string> words{"run"};
   words.insert(words.end(), subject.arguments.begin(), subject.arguments.end());
-  if (subject.is_random())
+  if (subject.is_random()) {
     words.insert(words.end(),
                  {"--seed", std::to_string(subject.seed), "--run", std::to_string(run)});
-  if (subject.pin_jitter)
+  }
+  if (subject.pin_jitter) {
     words.insert(words.end(), {"--pin-jitter", fmt::format("{}", *subject.pin_jitter)});
+  }
   return shell_command(words);
 }
 
@@ -117,13 +122,15 @@ std::string sampling_text(const Summary& summary, bool random) {
   const Case& subject = summary.subject;
   const Scenario& scenario = *subject.scenario;
   std::string text = scenario.load ? load_text(*scenario.load) + ". " : "";
-  if (scenario.until != never)
+  if (scenario.until != never) {
     text += fmt::format("The clock stops at {}. ", duration_text(scenario.until));
+  }
   if (scenario.priced) text += fmt::format("Rate card {}. ", scenario.rate_card_revision);
   if (!random) return text + "Nothing is random, so the figures are exact.";
-  if (subject.runs == 1)
+  if (subject.runs == 1) {
     return text + fmt::format("Seed {}, run {}: one sample, with no intervals.", subject.seed,
                               subject.first_run);
+  }
   return text + fmt::format("Seed {}, {}: counts are means per run, with 95% intervals.",
                             subject.seed, counted(subject.runs, "run"));
 }

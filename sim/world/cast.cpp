@@ -29,10 +29,12 @@ Cast::Cast(Stage& stage, const Policy& under_test)
   std::iota(callers_first_.begin(), callers_first_.end(), 0);
   std::stable_sort(callers_first_.begin(), callers_first_.end(),
                    [&](std::size_t a, std::size_t b) { return heights[a] > heights[b]; });
-  for (std::size_t i = 0; i < heights.size(); ++i)
+  for (std::size_t i = 0; i < heights.size(); ++i) {
     dependencies_.emplace_back(stage, i, Ranks(heights[i]));
-  for (Dependency& dependency : dependencies_)
+  }
+  for (Dependency& dependency : dependencies_) {
     dependency.set_downstream(compile(dependency.spec().calls, nullptr, &dependency.spec()));
+  }
   for (const Workflow& workflow : scenario.workflows) {
     Program& program =
         programs_.emplace_back(Program{&workflow, stage.layout.offsets(workflow, nullptr)});
@@ -63,8 +65,9 @@ const Step* Cast::compile(const std::vector<CallSpec>& calls, const Program* pro
     step.key = call.write ? hash_or_zero(call.key) : no_key;
     step.token_price = step.dependency->spec().price.of_tokens(call.tokens);
     if (program != nullptr) step.accounts = stage_.layout.offsets(*program->workflow, &call);
-    for (const FailureCase& item : call.on_failure)
+    for (const FailureCase& item : call.on_failure) {
       step.fallbacks.push_back(compile(item.calls, program, made_by));
+    }
     next = &step;
   }
   return next;
@@ -104,8 +107,9 @@ void Cast::end_run(Cut why) {
     const Wide needed = saturate(counts.at(index, DependencyCount::needed) +
                                  counts.at(index, DependencyCount::own_calls));
     counts.at(index, DependencyCount::needed) = needed;
-    for (const CallSpec& call : stage_.scenario.dependencies[index].calls)
+    for (const CallSpec& call : stage_.scenario.dependencies[index].calls) {
       counts.at(call.to, DependencyCount::needed) += needed * call.repeat;
+    }
     counts[Count::effects] += counts.at(index, DependencyCount::effects);
     counts[Count::duplicate_effects] += counts.at(index, DependencyCount::duplicate_effects);
     counts[Count::wasted_work] += counts.at(index, DependencyCount::wasted_work);

@@ -17,8 +17,9 @@ class StateHasher {
     digest.add(flow.step->spec, flow.state, flow.repeats_done,
                flow.parent != nullptr ? flow_bits(*flow.parent) : 0,
                flow.serving != nullptr ? request_bits(*flow.serving) : 0);
-    if (flow.state == Flow::State::falling_back)
+    if (flow.state == Flow::State::falling_back) {
       digest.add(flow.failure_case, flow.fallbacks_begun);
+    }
     if (flow.state == Flow::State::pausing) digest.add_timer(*static_cast<const Pause*>(flow.work));
     if (flow.state != Flow::State::calling) return digest.bits();
     if (scope_.early_retries) digest.add_future(flow.retry_not_before);
@@ -35,8 +36,9 @@ class StateHasher {
     const bool has_key_in_use =
         holds_key && request.key != no_key && (request.key == current_.key || is_hedged(request));
     if (request.caller == nullptr && scope_.single_call && !scope_.effects && !has_key_in_use &&
-        !request.step->dependency->spec().optimistic_lock)
+        !request.step->dependency->spec().optimistic_lock) {
       return 0;
+    }
     Digest digest = fresh();
     digest.add(request.step->spec, request.stage, request.key_use, request.fault,
                request.caller != nullptr, request.key == current_.key, request.intent);
@@ -46,10 +48,12 @@ class StateHasher {
       digest.add(request.outcome->status, request.outcome->retry_after,
                  request.outcome->commits_writes(), hash_text(request.outcome->text.code));
       // One that waits for its key has its service still to come.
-      if (!request.is_scheduled() && request.outcome->latency)
+      if (!request.is_scheduled() && request.outcome->latency) {
         digest.add(request.outcome->latency->quantile(0.5));
-      if (request.step->dependency->spec().optimistic_lock)
+      }
+      if (request.step->dependency->spec().optimistic_lock) {
         digest.add(request.step->dependency->has_committed_since(request));
+      }
     }
     return digest.bits();
   }
@@ -88,8 +92,9 @@ class StateHasher {
     for (const Attempt* attempt = state.in_flight; attempt != nullptr; attempt = attempt->older) {
       digest.add(attempt->is_retry, state.layer->is_current(*attempt));
       if ((settings.timeout != never && (has_clock || settings.max_attempts > 1)) ||
-          (settings.breaker && settings.breaker->slow_after != never))
+          (settings.breaker && settings.breaker->slow_after != never)) {
         digest.add(digest.now() - attempt->started);
+      }
       if (inner_layers > 0) {
         add_layer(digest, *static_cast<const LayerCall*>(attempt->work), inner_layers - 1);
       } else {

@@ -99,8 +99,9 @@ void Dependency::deliver(Request& request) {
   if (request.shared != nullptr) {
     flow.may_have_committed = flow.may_have_committed || leaves_write_in_doubt(request);
     if (flow.priced) {
-      if (result.ending != Ending::reset)
+      if (result.ending != Ending::reset) {
         flow.spent -= flow.price - request.shared->bills.amount(request.bill);
+      }
       if (result.ok()) request.shared->bills.mark_useful(request.bill);
     }
     if (stage_.observed()) publish_attempt(TraceEvent::Kind::attempt_ended, request, {});
@@ -136,8 +137,9 @@ void Dependency::release(Request& request) {
   event.start = request.sent;
   event.key = request.key;
   event.cut = cut;
-  if (kind == TraceEvent::Kind::attempt_ended)
+  if (kind == TraceEvent::Kind::attempt_ended) {
     event.result = cut ? Result{.ending = Ending::timeout} : result_of(request);
+  }
   stage_.publish(event);
 }
 

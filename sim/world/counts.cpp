@@ -28,8 +28,9 @@ std::vector<Account> CountLayout::accounts_of(const Workflow& workflow,
   if (!workflow.name.empty()) accounts.push_back({Account::Kind::workflow, workflow.name});
   if (call == nullptr) return accounts;
   if (call->turn) accounts.push_back({Account::Kind::turn, std::to_string(*call->turn)});
-  if (scenario_->priced || !call->name.empty())
+  if (scenario_->priced || !call->name.empty()) {
     accounts.push_back({Account::Kind::tool, tool_name(*scenario_, *call)});
+  }
   return accounts;
 }
 

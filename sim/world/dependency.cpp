@@ -28,8 +28,9 @@ void Request::prefetch(bool further) const {
   constexpr std::ptrdiff_t line = 64;
   const auto* record =
       further ? reinterpret_cast<const char*>(flow->work) : reinterpret_cast<const char*>(caller);
-  for (const std::ptrdiff_t offset : {-line / 2, line / 2, line + line / 4})
+  for (const std::ptrdiff_t offset : {-line / 2, line / 2, line + line / 4}) {
     __builtin_prefetch(record + offset);
+  }
 }
 
 Dependency::Dependency(Stage& stage, std::size_t index, Ranks ranks)
@@ -105,10 +106,12 @@ void Dependency::leave_queue() {
   --queued_;
   stage_.sampler.queue_changed(-1, stage_.now());
   if (!spec_.capacity.drop_abandoned) return;
-  for (; !queue_.empty() && queue_.front()->stage == Request::Stage::dropped; queue_.pop_front())
+  for (; !queue_.empty() && queue_.front()->stage == Request::Stage::dropped; queue_.pop_front()) {
     release(*queue_.front());
-  for (; !queue_.empty() && queue_.back()->stage == Request::Stage::dropped; queue_.pop_back())
+  }
+  for (; !queue_.empty() && queue_.back()->stage == Request::Stage::dropped; queue_.pop_back()) {
     release(*queue_.back());
+  }
 }
 
 Nanos Dependency::serve(Request& request, bool may_end_at_once) {

@@ -14,8 +14,9 @@ Nanos age_since(const Stage& stage, Nanos start, std::optional<Cut> cut) {
 Disposition disposition_of(const Flow& flow, const Result& result, std::optional<Cut> cut) {
   if (result.ok()) {
     if (result.replayed) return Disposition::replayed;
-    if (flow.parent == nullptr)
+    if (flow.parent == nullptr) {
       return flow.requests > 1 ? Disposition::after_retry : Disposition::first_try;
+    }
     return flow.parent->step->spec->to == flow.step->spec->to ? Disposition::corrected
                                                               : Disposition::fell_back;
   }
@@ -109,8 +110,9 @@ void record_call_ended(Stage& stage, const Flow& flow, const Result& result,
     ++counts.of(account, ending);
     counts.of(account, Count::attempts) += flow.requests;
   }
-  if (stage.recovery)
+  if (stage.recovery) {
     stage.recovery->add_call(flow.call_started, latency, succeeded, !is_unfinished(cut));
+  }
   if (flow.priced) flow.shared->spent = saturating_add(flow.shared->spent, flow.spent);
   stage.retries_since_a_call_ended = 0;
 }

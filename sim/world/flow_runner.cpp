@@ -114,8 +114,9 @@ void FlowRunner::begin_call(Flow& flow) {
   flow.price = saturating_add(step.dependency->spec().price.per_request, step.token_price);
   flow.spent = 0;
   flow.ceiling = step.is_own() ? step.program->workflow->ceiling.cost : no_cost_limit;
-  if (flow.ceiling != no_cost_limit)
+  if (flow.ceiling != no_cost_limit) {
     flow.ceiling -= std::max(flow.shared->spent, saturate(flow.shared->bills.total()));
+  }
 }
 
 void FlowRunner::end_call(Flow& flow, const Result& result) {

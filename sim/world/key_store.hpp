@@ -54,8 +54,9 @@ class KeyStore {
               Nanos now) {
     KeyEntry& entry = entries_[slot];
     entry.in_flight -= held ? 1 : 0;
-    if (answer.outcome == nullptr || now < entry.stored.expires || (!held && entry.in_flight > 0))
+    if (answer.outcome == nullptr || now < entry.stored.expires || (!held && entry.in_flight > 0)) {
       return;
+    }
     entry.payload = payload;
     entry.stored = answer;
   }

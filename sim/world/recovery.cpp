@@ -8,16 +8,18 @@ std::vector<Span> disturbances(const Scenario& scenario) {
   std::vector<Span> spans;
   for (const DependencySpec& dependency : scenario.dependencies) {
     for (const TimedFault& fault : dependency.faults) spans.push_back({fault.from, fault.until});
-    for (const Slowdown& slowdown : dependency.slowdowns)
+    for (const Slowdown& slowdown : dependency.slowdowns) {
       spans.push_back({slowdown.from, slowdown.until});
+    }
   }
   std::erase_if(spans, [](Span span) { return span.until == never; });
   if (!scenario.load) return spans;
   Nanos start = 0;
   for (const Load::Phase& phase : scenario.load->phases) {
     const Nanos end = saturating_add(start, phase.length);
-    if (phase.rate.per_second() > scenario.load->phases.back().rate.per_second())
+    if (phase.rate.per_second() > scenario.load->phases.back().rate.per_second()) {
       spans.push_back({start, end});
+    }
     start = end;
   }
   return spans;
@@ -28,8 +30,9 @@ std::optional<RecoveryMeter> RecoveryMeter::for_scenario(const Scenario& scenari
   const Nanos end = std::min(scenario.load->end(), scenario.until);
   Span disturbed{never, 0};
   for (const Span span : disturbances(scenario)) {
-    if (span.from < end)
+    if (span.from < end) {
       disturbed = {std::min(disturbed.from, span.from), std::max(disturbed.until, span.until)};
+    }
   }
   const bool goes_quiet =
       !scenario.load->phases.empty() && scenario.load->phases.back().rate.millionths == 0;

@@ -59,8 +59,9 @@ void Sampler::take_totals() {
   PeakStep& step = recent_steps_[static_cast<std::size_t>(number % steps_per_window)];
   step = {number, attempts + (step.number == number ? step.attempts : 0)};
   Wide in_window = 0;
-  for (const PeakStep& recent : recent_steps_)
+  for (const PeakStep& recent : recent_steps_) {
     in_window += number - recent.number < steps_per_window ? recent.attempts : 0;
+  }
   raise(counts_[Count::peak_attempts], in_window);
 }
 

@@ -56,15 +56,17 @@ void for_each_call(const std::vector<CallSpec>& calls,
                    const std::function<void(const CallSpec&)>& visit) {
   for (const CallSpec& call : calls) {
     visit(call);
-    for (const FailureCase& failure_case : call.on_failure)
+    for (const FailureCase& failure_case : call.on_failure) {
       for_each_call(failure_case.calls, visit);
+    }
   }
 }
 
 void for_each_call(const Scenario& scenario, const std::function<void(const CallSpec&)>& visit) {
   for (const Workflow& workflow : scenario.workflows) for_each_call(workflow.calls, visit);
-  for (const DependencySpec& dependency : scenario.dependencies)
+  for (const DependencySpec& dependency : scenario.dependencies) {
     for_each_call(dependency.calls, visit);
+  }
 }
 
 bool has_writes(const Scenario& scenario) {

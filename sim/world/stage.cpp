@@ -39,8 +39,9 @@ void Stage::begin_run(RandomKey key, Tally& into, const Hooks& run_hooks) {
   if (!flows.all_released()) flows.for_each([](Flow& flow) { flow.state = Flow::State::idle; });
   flows.release_all();
   pauses.release_all();
-  if (!requests.all_released())
+  if (!requests.all_released()) {
     requests.for_each([](Request& request) { request.stage = Request::Stage::released; });
+  }
   requests.release_all();
   counts.clear();
   sampler.begin_run(into.series);
@@ -69,8 +70,9 @@ Shared* Stage::open_shared(std::uint64_t workflow_id, const Program* program) {
     shared.waiting_for_keys.clear();
   }
   if (scenario.priced) {
-    for (const std::size_t account : shared.program->accounts)
+    for (const std::size_t account : shared.program->accounts) {
       raise(counts.of(account, Count::dearest_workflow), shared.bills.total());
+    }
     shared.bills.settle(counts);
   }
   shared.script_positions.clear();
@@ -96,8 +98,9 @@ void Stage::settle_all() {
 void Stage::retry_planned(Call& call, const LayerSettings& layer, const Result& failure, Nanos wait,
                           WaitReason reason) {
   const auto& flow = static_cast<Flow&>(call);
-  if (++retries_since_a_call_ended >= max_retries_without_an_end)
+  if (++retries_since_a_call_ended >= max_retries_without_an_end) {
     stop_runaway(scenario.dependencies[flow.step->spec->to].name);
+  }
   if (!observed()) return;
   TraceEvent retry = layer_event(TraceEvent::Kind::retry, flow, layer);
   retry.attempt = flow.requests;
@@ -113,8 +116,9 @@ void Stage::waited(Call& call, Nanos time) {
 
 void Stage::rejected(Call& call, const LayerSettings& layer, const Result& rejection) {
   const auto& flow = static_cast<Flow&>(call);
-  if (flow.step->is_own())
+  if (flow.step->is_own()) {
     ++counts[rejection.ending == Ending::throttled ? Count::throttled : Count::breaker_rejections];
+  }
   if (!observed()) return;
   TraceEvent refusal = layer_event(TraceEvent::Kind::rejection, flow, layer);
   refusal.result = rejection;

@@ -19,8 +19,9 @@ inline void extend(Spread& spread, const Spread& later, bool first) {
 
 void Tally::add_run(std::uint32_t run, const std::vector<Wide>& values) {
   const bool first = runs++ == 0;
-  for (std::size_t i = 0; i < values.size(); ++i)
+  for (std::size_t i = 0; i < values.size(); ++i) {
     extend(counts[i], {values[i], values[i], values[i], run, run}, first);
+  }
 }
 
 void Tally::merge(const Tally& later) {

@@ -14,16 +14,18 @@ Traffic::Traffic(Stage& stage, FlowRunner& runner, std::vector<const Step*> firs
       first_steps_(std::move(first_steps)),
       clients_(load_.form == Load::Form::closed ? load_.clients : 0) {
   double total = 0;
-  for (const Workflow& workflow : stage.scenario.workflows)
+  for (const Workflow& workflow : stage.scenario.workflows) {
     weight_ends_.push_back(total += workflow.weight);
+  }
   for (Client& client : clients_) client.traffic = this;
   if (!clients_.empty()) runner.workflow_ended = [this](std::uint32_t client) { think(client); };
 }
 
 void Traffic::begin_run() {
   if (load_.form != Load::Form::open) {
-    for (std::size_t client = 0; client < clients_.size(); ++client)
+    for (std::size_t client = 0; client < clients_.size(); ++client) {
       clients_[client].workflow_id = client;
+    }
     stage_.queue.schedule(*this, 0, rank_);
     return;
   }

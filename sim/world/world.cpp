@@ -40,8 +40,9 @@ void World::run(std::uint64_t seed, std::uint32_t run, Tally& tally, const Hooks
   for (Nanos next = queue.next_time(); next <= until && next != never; next = queue.next_time()) {
     queue.set_prefetching(stage.memory.exceeds_cache());
     queue.run_through(std::min(stage.sampler.next_slice(next), until));
-    if (next < load_end)
+    if (next < load_end) {
       (*hooks.progress)(static_cast<double>(next) / static_cast<double>(load_end));
+    }
   }
 
   const bool all_done = queue.next_time() == never && stage.flows.all_released();

@@ -55,8 +55,9 @@ bool would_commit(const Request& request) {
 
 [[gnu::flatten, gnu::noinline]] void Dependency::finish_write(Request& request) {
   if (!request.is_executed()) return;
-  if (spec_.optimistic_lock && would_commit(request) && has_committed_since(request))
+  if (spec_.optimistic_lock && would_commit(request) && has_committed_since(request)) {
     request.outcome = &canned::write_conflict;
+  }
   const bool commits = would_commit(request);
   if (commits) commit(request);
   if (request.key == no_key || !spec_.idempotency) return;

@@ -19,8 +19,9 @@ const std::string keyed_server = with_api(R"({"idempotency": true})", one_write)
 Case question(const std::string& policy, const std::vector<std::string>& expectations,
               const std::string& scenario = keyed_server) {
   Case subject = case_from(scenario, policy);
-  for (const std::string& text : expectations)
+  for (const std::string& text : expectations) {
     subject.expectations.push_back(parse_expectation(text));
+  }
   return subject;
 }
 

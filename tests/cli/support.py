@@ -43,7 +43,7 @@ class CommandTest(unittest.TestCase):
     def execute(self, words, code, env, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         done = subprocess.run(words, cwd=self.folder, env={**ENVIRONMENT, **(env or {})},
-                              encoding="utf-8", timeout=600, check=False, **options)
+                              encoding="utf-8", timeout=200, check=False, **options)
         self.assertEqual(done.returncode, code, f"{words}\n{done.stdout}\n{done.stderr}")
         return done
 

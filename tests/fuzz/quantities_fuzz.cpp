@@ -10,15 +10,17 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace retrysim;
   const std::string text = fuzzing::text_of(data, size);
   if (const auto duration = parse_duration(text);
-      duration && parse_duration(exact_duration(*duration)) != duration)
+      duration && parse_duration(exact_duration(*duration)) != duration) {
     std::abort();
+  }
   parse_rate(text);
   fuzzing::allow_refusal([&] { parse_expectation(text); });
   fuzzing::allow_refusal([&] { split_values(parse_setting("vary", text).value); });
   fuzzing::allow_refusal([&] {
     if (const auto range = ValueRange::parse(text);
-        range && range->values(range->fractional_sample().has_value()).empty())
+        range && range->values(range->fractional_sample().has_value()).empty()) {
       std::abort();
+    }
   });
   return 0;
 }

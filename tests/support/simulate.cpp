@@ -50,8 +50,9 @@ std::vector<TraceEvent> events_of(const Case& subject, TraceEvent::Kind kind) {
 
 std::vector<double> waits_ms(const Case& subject) {
   std::vector<double> waits;
-  for (const TraceEvent& retry : events_of(subject, TraceEvent::Kind::retry))
+  for (const TraceEvent& retry : events_of(subject, TraceEvent::Kind::retry)) {
     waits.push_back(to_milliseconds(retry.wait));
+  }
   return waits;
 }
 

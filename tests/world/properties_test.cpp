@@ -88,8 +88,9 @@ TEST_CASE("a wrapper that does nothing changes no result but the stop reason, wh
     const Summary wrapped = simulate(scenario, R"({"wraps": )" + policy + "}", {.runs = 3});
     for (std::size_t i = 0; i < bare.estimates.size(); ++i) {
       CAPTURE((*bare.metrics)[i].name());
-      if ((*bare.metrics)[i].section != "stops")
+      if ((*bare.metrics)[i].section != "stops") {
         REQUIRE(bare.estimates[i].value == wrapped.estimates[i].value);
+      }
     }
   });
 }
@@ -125,16 +126,18 @@ TEST_CASE("counts add up") {
   for_random_cases("{}", [](const std::string& scenario, const std::string& policy) {
     const Summary summary = simulate(scenario, policy, {.runs = 1});
     std::map<std::string, double> sums;
-    for (std::size_t i = 0; i < summary.estimates.size(); ++i)
+    for (std::size_t i = 0; i < summary.estimates.size(); ++i) {
       sums[(*summary.metrics)[i].section] += summary.estimates[i].value.value_or(0);
+    }
     CHECK(summary.value("successes") + summary.value("unfinished") + sums["stops"] ==
           summary.value("calls"));
     CHECK(sums["dispositions"] == summary.value("calls"));
     CHECK(sums["duplicates"] == summary.value("duplicate_effects"));
     CHECK(summary.value("wasted_cost") <= summary.value("cost"));
     Wide attempts = 0;
-    for (const Series::Bucket& bucket : summary.series.buckets())
+    for (const Series::Bucket& bucket : summary.series.buckets()) {
       attempts += bucket[Series::attempts];
+    }
     CHECK(static_cast<double>(attempts) == summary.value("attempts"));
   });
 }

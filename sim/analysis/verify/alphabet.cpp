@@ -67,8 +67,9 @@ Alphabet::Alphabet(const Scenario& scenario, const std::vector<const Policy*>& p
   const std::vector<const FailureList*> lists = lists_of(scenario, policies);
   std::set<std::string> codes{""};
   for (const FailureList* list : lists) {
-    for (const FailureSet* set : {&list->included, &list->excluded})
+    for (const FailureSet* set : {&list->included, &list->excluded}) {
       codes.insert(set->codes.begin(), set->codes.end());
+    }
   }
   std::vector<std::uint16_t> statuses{503, 429, 500, 400,
                                       409};  // the best known stand for their classes
@@ -80,18 +81,21 @@ Alphabet::Alphabet(const Scenario& scenario, const std::vector<const Policy*>& p
       const Result hinted{.status = status, .retry_after = second, .text = &text};
       const auto [entry, is_new] = seen.emplace(
           matches_of(lists, {.status = status, .text = &text}), matches_of(lists, hinted));
-      if (is_new)
+      if (is_new) {
         classes_.push_back({status, code,
                             early_retries_matter || entry->first != entry->second ||
                                 obeys_retry_after(policies, hinted)});
+      }
     }
   }
   for (const Policy* policy : policies) {
-    for (const LayerSettings& layer : policy->layers)
+    for (const LayerSettings& layer : policy->layers) {
       retry_afters_.push_back(layer.retry_after.max);
+    }
   }
-  for (const DependencySpec& dependency : scenario.dependencies)
+  for (const DependencySpec& dependency : scenario.dependencies) {
     retry_afters_.push_back(dependency.idempotency ? dependency.idempotency->ttl : never);
+  }
 }
 
 Alphabet::Moments Alphabet::moments_at(const ChoicePoint& point) const {
@@ -103,19 +107,22 @@ Alphabet::Moments Alphabet::moments_at(const ChoicePoint& point) const {
     if (layer->deadline.cuts_at() != never) cut = std::min(cut, layer->deadline.limit - call_age);
     for (const Nanos timer :
          {layer->hedge_after, layer->breaker ? layer->breaker->slow_after : never}) {
-      if (timer != never)
+      if (timer != never) {
         moments.for_failure.push_back(saturating_add(timer, just_after) - attempt_age);
+      }
       if (timer != never) moments.for_success.push_back(moments.for_failure.back());
     }
     if (tries >= layer->max_attempts) continue;
     const WaitRange wait = wait_ranges(layer->backoff, tries).back();
     longest_wait = std::max(longest_wait, wait.longest);
     if (layer->deadline.limit == never) continue;
-    for (const Nanos length : {wait.shortest, wait.longest})
+    for (const Nanos length : {wait.shortest, wait.longest}) {
       moments.for_failure.push_back(std::max<Nanos>(last_age_for_retry(*layer, length), -1) -
                                     call_age);
-    if (layer->retry_after.mode != RetryAfter::Mode::ignore)
+    }
+    if (layer->retry_after.mode != RetryAfter::Mode::ignore) {
       moments.retry_afters.push_back(last_age_for_retry(*layer, 0) - call_age);
+    }
   }
   moments.for_failure.push_back(cut);
   moments.for_success.push_back(cut);
@@ -138,8 +145,9 @@ std::vector<const Outcome*> Alphabet::outcomes_at(const ChoicePoint& point) {
   const std::vector<bool> commit_choices =
       commits_matter_ && point.call().write ? std::vector{false, true} : std::vector{false};
   std::vector<const Outcome*> outcomes{intern(success, Fault::none, true, 0)};
-  for (const bool commits : commit_choices)
+  for (const bool commits : commit_choices) {
     outcomes.push_back(intern(success, commits ? Fault::drop_response : Fault::hang, commits, 0));
+  }
   outcomes.push_back(intern(success, Fault::refused, false, 0));
   for (const Nanos latency : moments.for_success) {
     if (latency > 0) outcomes.push_back(intern(success, Fault::none, true, latency));
@@ -150,8 +158,9 @@ std::vector<const Outcome*> Alphabet::outcomes_at(const ChoicePoint& point) {
       for (std::size_t status = 0; status < classes_.size(); ++status) {
         outcomes.push_back(intern(status, Fault::none, commits, latency));
         if (!classes_[status].retry_after_matters) continue;
-        for (const Nanos retry_after : moments.retry_afters)
+        for (const Nanos retry_after : moments.retry_afters) {
           outcomes.push_back(intern(status, Fault::none, commits, latency, retry_after));
+        }
       }
     }
   }
@@ -160,10 +169,12 @@ std::vector<const Outcome*> Alphabet::outcomes_at(const ChoicePoint& point) {
 
 std::vector<const Outcome*> Alphabet::slow_failures(Nanos latency) {
   std::vector<const Outcome*> outcomes;
-  for (std::size_t status = 0; status < classes_.size(); ++status)
+  for (std::size_t status = 0; status < classes_.size(); ++status) {
     outcomes.push_back(intern(status, Fault::none, false, latency));
-  for (const Fault fault : {Fault::hang, Fault::reset, Fault::refused})
+  }
+  for (const Fault fault : {Fault::hang, Fault::reset, Fault::refused}) {
     outcomes.push_back(intern(classes_.size(), fault, false, latency));
+  }
   return outcomes;
 }
 
@@ -186,8 +197,9 @@ const Outcome* Alphabet::intern(std::size_t status, Fault fault, bool commits, N
 
 std::vector<std::string> Alphabet::status_names() const {
   std::vector<std::string> names;
-  for (const StatusClass& item : classes_)
+  for (const StatusClass& item : classes_) {
     names.push_back(std::to_string(item.status) + (item.code.empty() ? "" : " " + item.code));
+  }
   return names;
 }
 

@@ -14,8 +14,9 @@ std::uint32_t last_distinct_try(const Backoff& backoff) {
   const std::vector<WaitRange> waits = wait_ranges(backoff, VerifyOptions::max_depth);
   std::size_t first = waits.size() - 1;
   while (first > 0 && waits[first - 1].shortest == waits.back().shortest &&
-         waits[first - 1].longest == waits.back().longest)
+         waits[first - 1].longest == waits.back().longest) {
     --first;
+  }
   return static_cast<std::uint32_t>(first + 2);
 }
 
@@ -47,14 +48,16 @@ Question::Question(const Case& subject) {
   bool counts_attempts = false;
   for (const Expectation& expectation : subject.expectations) {
     const std::string& name = expectation.metric;
-    if (std::count(names.begin(), names.end(), name) == 0)
+    if (std::count(names.begin(), names.end(), name) == 0) {
       throw InputError("retrysim verify: cannot check " + in_quotes(name) + suggest(name, names));
+    }
     const Metric& metric = *std::find_if(metrics.begin(), metrics.end(),
                                          [&](const Metric& known) { return known.name() == name; });
-    if (!metric.applies)
+    if (!metric.applies) {
       throw InputError(
           "retrysim verify: " + in_quotes(name) +
           " is null here; it needs a --scenario with a write, or for cost with a rate card");
+    }
     bounds_.push_back({metric, expectation});
     scope.effects = scope.effects || name.ends_with("effects");
     scope.early_retries = scope.early_retries || name == "early_retries";
@@ -82,9 +85,10 @@ void Question::survey_policies(const Case& subject) {
   scope.last_distinct_try = 0;
   for (const Policy* policy : policies) {
     for (const LayerSettings& layer : policy->layers) {
-      if (layer.throttle)
+      if (layer.throttle) {
         throw InputError(
             R"(retrysim verify: a "throttle" rejects at random, which a search cannot cover; verify the policy with --set policy.throttle=null)");
+      }
       commits_matter = commits_matter || layer.idempotency_key != KeyScope::none;
       has_opaque_state = has_opaque_state || layer.make_rule;
       if (layer.max_attempts != unlimited_attempts) continue;
@@ -96,14 +100,16 @@ void Question::survey_policies(const Case& subject) {
   if (!scope.single_call) return;
   const CallSpec& call = scenario.workflows[0].calls[0];
   const WorstCase worst = worst_case(call.policy ? *call.policy : *subject.policy);
-  if (worst.requests && *worst.requests < 1e9)
+  if (worst.requests && *worst.requests < 1e9) {
     scope.most_attempts = static_cast<std::uint64_t>(*worst.requests);
+  }
   scope.horizon = saturating_add(worst.time, second);
   earliest_is_enough = std::all_of(bounds_.begin(), bounds_.end(), [&](const Bound& bound) {
     const std::string& key = bound.metric.key;
     if (bound.expectation.min > 0 || !bound.metric.section.empty() ||
-        key == "unacknowledged_effects")
+        key == "unacknowledged_effects") {
       return false;
+    }
     return (key != "elapsed_ms" && key != "unfinished") ||
            (worst.time != never &&
             (key == "unfinished" || bound.expectation.allows(to_milliseconds(worst.time))));
@@ -124,8 +130,9 @@ std::uint64_t Question::state_of(const ChoicePoint& point) const {
     state = combine(state, static_cast<std::uint64_t>(value));
   };
   for (const Bound& bound : bounds_) {
-    if (bound.metric.key != "elapsed_ms" || needs_exact_time_)
+    if (bound.metric.key != "elapsed_ms" || needs_exact_time_) {
       add(point.counts()[bound.metric.count]);
+    }
   }
   if (needs_exact_time_) add(point.now());
   if (!can_close_cycles) add(point.counts()[CountLayout::index(Count::attempts)]);

@@ -68,9 +68,10 @@ class Search {
         result_.verdict = Conclusion::cut_short;
         return;
       }
-      if (options_.progress && index % 256 == 0)
+      if (options_.progress && index % 256 == 0) {
         options_.progress(static_cast<double>(result_.played) /
                           static_cast<double>(options_.max_played));
+      }
       expand(depth - 1, index);
     }
   }
@@ -78,8 +79,9 @@ class Search {
   void expand(std::size_t level, std::uint32_t index) {
     const Node& node = levels_[level][index];
     replayer_.outcomes.resize(level);
-    for (std::uint32_t at = index; level > 0; at = levels_[level--][at].parent)
+    for (std::uint32_t at = index; level > 0; at = levels_[level--][at].parent) {
       replayer_.outcomes[level - 1] = levels_[level][at].outcome;
+    }
     replayer_.jitter = node.jitter;
     std::vector<const Outcome*> choices;
     replayer_.at_frontier = [&](const ChoicePoint& point) {
@@ -155,16 +157,18 @@ class Search {
 
   void keep_counterexample(const Replayer& replayer) {
     result_.verdict = Conclusion::violated;
-    for (std::size_t i = 0; i < replayer.outcomes.size(); ++i)
+    for (std::size_t i = 0; i < replayer.outcomes.size(); ++i) {
       result_.counterexample.steps.push_back({replayer.dependencies[i], *replayer.outcomes[i]});
+    }
     result_.counterexample.jitter = {replayer.jitter.begin(), replayer.jitter.end()};
   }
 
   /// Tries each failure for ever, with a clock that stops later and later.
   bool find_endless_retries() {
     Nanos latency = second;
-    for (const LayerSettings& layer : subject_.policy->layers)
+    for (const LayerSettings& layer : subject_.policy->layers) {
       latency = std::min(latency, layer.timeout);
+    }
     for (const Outcome* failure : alphabet_.slow_failures(latency)) {
       for (Nanos until = saturate(Wide{latency} * 1000); until < never / 4; until *= 4) {
         auto stopped = std::make_shared<Scenario>(*subject_.scenario);
@@ -202,8 +206,9 @@ class Search {
 Verification verify(const Case& subject, const VerifyOptions& options) {
   const Question question(subject);
   if (!options.merge || options.max_played <= options.max_played_in_full || question.is_unlimited ||
-      !question.earliest_is_enough)
+      !question.earliest_is_enough) {
     return Search(subject, options, false).finish();
+  }
   VerifyOptions brief = options;
   brief.max_played = options.max_played_in_full;
   const Verification full = Search(subject, brief, false).finish();

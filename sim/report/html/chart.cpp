@@ -30,20 +30,23 @@ double round_step(double span) {
 std::vector<double> multiples(double step, double low, double high) {
   std::vector<double> ticks;
   for (auto i = static_cast<long long>(std::ceil(low / step - 1e-9));
-       static_cast<double>(i) <= high / step + 1e-9 && ticks.size() < 20; ++i)
+       static_cast<double>(i) <= high / step + 1e-9 && ticks.size() < 20; ++i) {
     ticks.push_back(static_cast<double>(i) * step);
+  }
   return ticks;
 }
 
 std::vector<double> ticks_of(const Scale& scale) {
   if (!scale.ticks.empty()) return scale.ticks;
-  if (!scale.logarithmic)
+  if (!scale.logarithmic) {
     return multiples(round_step(scale.high - scale.low), scale.low, scale.high);
+  }
   std::vector<double> ticks;
   for (double tick = scale.low; tick <= scale.high * 1.001;) {
     ticks.push_back(tick);
-    if (scale.high / scale.low < 200 && tick * 2 < scale.high)
+    if (scale.high / scale.low < 200 && tick * 2 < scale.high) {
       ticks.insert(ticks.end(), {tick * 2, tick * 5});
+    }
     tick *= scale.high / scale.low > 2e7 ? 100 : 10;
   }
   return ticks;
@@ -57,8 +60,9 @@ std::string element(const std::string& tag, const std::string& attributes, const
                     const std::string& hover) {
   if (hover.empty()) return fmt::format(R"(<{} class="{}" {}/>)", tag, style, attributes);
   std::string title;
-  for (const Paragraph& line : listing_of(hover).lines)
+  for (const Paragraph& line : listing_of(hover).lines) {
     title += (title.empty() ? "" : "\n") + escape_markup(line.text);
+  }
   return fmt::format(R"(<{0} class="{1}" {2}><title>{3}</title></{0}>)", tag, style, attributes,
                      title);
 }
@@ -79,8 +83,9 @@ Scale time_scale(const std::string& label, double high) {
   std::pair<const char*, Nanos> unit{"ms", millisecond};
   for (const auto& larger :
        {std::pair{"s", second}, {"minutes", minute}, {"hours", hour}, {"days", day}}) {
-    if (high >= static_cast<double>(larger.second) * (larger.second == second ? 1 : 5))
+    if (high >= static_cast<double>(larger.second) * (larger.second == second ? 1 : 5)) {
       unit = larger;
+    }
   }
   const auto length = static_cast<double>(unit.second);
   high = high > 0 ? high : length;
@@ -91,8 +96,9 @@ Scale time_scale(const std::string& label, double high) {
 }
 
 Scale round_scale(std::string label, double low, double high) {
-  if (high - low <= high * 1e-6)
+  if (high - low <= high * 1e-6) {
     std::tie(low, high) = std::pair(low * 0.9, high > 0 ? high * 1.1 : 1);
+  }
   const double step = round_step(high - low);
   return {.label = std::move(label),
           .low = std::floor(low / step) * step,

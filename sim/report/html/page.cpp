@@ -85,9 +85,10 @@ struct HtmlWriter {
       return column < table.text_columns ? "" : " number";
     };
     std::string html = R"(<div class="scroll"><table><thead><tr>)";
-    for (std::size_t column = 0; column < table.header.size(); ++column)
+    for (std::size_t column = 0; column < table.header.size(); ++column) {
       html += fmt::format(R"(<th class="{}">{}</th>)", alignment(column),
                           escape_markup(table.header[column]));
+    }
     html += "</tr></thead><tbody>";
     for (const auto& row : table.rows) {
       html += "<tr>";

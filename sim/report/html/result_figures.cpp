@@ -19,8 +19,9 @@ using Shape = LegendItem::Shape;
 
 std::vector<LegendItem> policy_legend(const Results& results) {
   std::vector<LegendItem> items;
-  for (const Summary* summary : results)
+  for (const Summary* summary : results) {
     items.push_back({summary->subject.policy->name, series_style(items.size())});
+  }
   return items;
 }
 
@@ -30,8 +31,9 @@ std::vector<Span> shaded_spans(Scenario scenario, Nanos end) {
   for (DependencySpec& dependency : scenario.dependencies) {
     for (const TimedFault& fault : dependency.faults) {
       const Nanos last = std::min(fault.until, end);
-      if (fault.every == 0 && fault.mean_up == 0 && (fault.from > 0 || fault.until != never))
+      if (fault.every == 0 && fault.mean_up == 0 && (fault.from > 0 || fault.until != never)) {
         spans.push_back({fault.from, last});
+      }
       for (Nanos start = fault.from; fault.every != 0 && fault.every > end / 200 && start < last;
            start = saturating_add(start, fault.every)) {
         spans.push_back({start, std::min(saturating_add(start, fault.lasts), last)});
@@ -50,8 +52,9 @@ std::optional<Figure> time_chart(const Results& results, const std::vector<Serie
   double top = 0;
   for (std::size_t i = 0; i < results.size(); ++i) {
     for (const double value :
-         rows.emplace_back(series_values(aligned[i], line, results[i]->subject.runs)))
+         rows.emplace_back(series_values(aligned[i], line, results[i]->subject.runs))) {
       top = std::max(top, value);
+    }
   }
   if (top == 0 && line != Series::successes) return std::nullopt;
   const auto width = static_cast<double>(aligned[0].width());
@@ -65,18 +68,20 @@ std::optional<Figure> time_chart(const Results& results, const std::vector<Serie
   }
   for (std::size_t i = 0; i < rows.size(); ++i) {
     std::vector<std::pair<double, double>> points;
-    for (const double value : rows[i])
+    for (const double value : rows[i]) {
       points.emplace_back(plot.x((static_cast<double>(points.size()) + 0.5) * width),
                           plot.y(value));
+    }
     plot.line(points, "line " + series_style(i));
   }
   for (std::size_t bucket = 0; bucket < rows[0].size(); ++bucket) {
     const double start = static_cast<double>(bucket) * width;
     std::string hover = fmt::format("{} to {}", duration_text(to_nanos(start)),
                                     duration_text(to_nanos(start + width)));
-    for (std::size_t i = 0; i < rows.size(); ++i)
+    for (std::size_t i = 0; i < rows.size(); ++i) {
       hover += fmt::format("\n{}: {}", shortened(printable(items[i].label), 30),
                            number_text(rows[i][bucket]));
+    }
     plot.box(plot.x(start), plot.y(1e300), plot.x(start + width), plot.y(0), "probe", hover);
   }
   return figure(title, plot, legend(items));
@@ -117,8 +122,9 @@ Figure latency_chart(const Results& results) {
   };
   Plot plot(scale, {.label = "Calls that had ended (%)", .high = 100});
   std::vector<std::string> hovers;
-  for (int step = 0; step <= steps; ++step)
+  for (int step = 0; step <= steps; ++step) {
     hovers.push_back("Ended within " + duration_text(to_nanos(latency_at(step))));
+  }
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::vector<Histogram::Bucket>& buckets = results[i]->latencies;
     double total = 0;
@@ -129,8 +135,9 @@ Figure latency_chart(const Results& results) {
     for (int step = 0; step <= steps && total > 0; ++step) {
       for (; next != buckets.end() &&
              static_cast<double>(next->largest) <= latency_at(step) * (1 + 1e-9);
-           ++next)
+           ++next) {
         below += static_cast<double>(next->count);
+      }
       points.emplace_back(plot.x(latency_at(step)), plot.y(100 * below / total));
       hovers[static_cast<std::size_t>(step)] +=
           fmt::format("\n{}: {}", shortened(printable(results[i]->subject.policy->name), 30),
@@ -138,16 +145,18 @@ Figure latency_chart(const Results& results) {
     }
     plot.line(points, "line " + series_style(i));
   }
-  for (int step = 0; step <= steps; ++step)
+  for (int step = 0; step <= steps; ++step) {
     plot.box(plot.x(latency_at(step - 0.5)), plot.y(100), plot.x(latency_at(step + 0.5)), plot.y(0),
              "probe", hovers[static_cast<std::size_t>(step)]);
+  }
   return figure("Latency", plot, legend(policy_legend(results)), "all calls, failed ones too");
 }
 
 Figure endings_chart(const Results& results) {
   std::vector<std::pair<std::string, std::string>> endings{{"successes", "succeeded"}};
-  for (const std::string_view stop : stop_names)
+  for (const std::string_view stop : stop_names) {
     endings.emplace_back("stops." + std::string(stop), "stopped: " + std::string(stop));
+  }
   endings.emplace_back("unfinished", "unfinished");
   std::erase_if(endings, [&](const auto& ending) {
     return ending.first != "successes" &&
@@ -158,10 +167,11 @@ Figure endings_chart(const Results& results) {
   Plot plot({.label = "Share of calls (%)", .high = 100}, {.label = "", .high = rows},
             52 + 34 * rows, 112);
   std::vector<LegendItem> items;
-  for (const auto& ending : endings)
+  for (const auto& ending : endings) {
     items.push_back({ending.second,
                      items.empty() ? "fine" : fmt::format("fill c{}", 1 + (items.size() - 1) % 6),
                      Shape::box});
+  }
   for (std::size_t row = 0; row < results.size(); ++row) {
     const Summary& summary = *results[row];
     const double middle = plot.y(rows - static_cast<double>(row) - 0.5);
@@ -193,8 +203,9 @@ Document result_figures(const std::vector<const Summary*>& results) {
           {Series::attempts, "Attempts", "Attempts per second"},
           {Series::queue, "Queue", "Requests waiting"},
           {Series::open_breakers, "Breakers", "Breakers open"}}) {
-      if (auto chart = time_chart(results, aligned, line, title, label))
+      if (auto chart = time_chart(results, aligned, line, title, label)) {
         document.emplace_back(std::move(*chart));
+      }
     }
   }
   append(document, {Heading{"All calls", 2}, latency_chart(results), endings_chart(results)});

@@ -37,8 +37,9 @@ class SweepCharts {
 
   [[nodiscard]] Figure front(std::size_t across) const {
     Plot plot(scale(across), scale(0), 300, 66);
-    for (const Point* point : points_)
+    for (const Point* point : points_) {
       draw(plot, plot.x(score(*point, across)), plot.y(score(*point, 0)), *point);
+    }
     return figure("Trade-off", plot, key(), remark_);
   }
 
@@ -51,8 +52,9 @@ class SweepCharts {
                    return shortened(printable(values[static_cast<std::size_t>(index)]),
                                     values.size() > 4 ? 8 : 14);
                  }};
-    for (std::size_t index = 0; index < values.size(); index += (values.size() + 6) / 7)
+    for (std::size_t index = 0; index < values.size(); index += (values.size() + 6) / 7) {
       across.ticks.push_back(static_cast<double>(index));
+    }
     Plot plot(across, scale(objective), 250, 66);
     for (const Point* point : points_) {
       const auto index =
@@ -85,9 +87,10 @@ class SweepCharts {
 
   void draw(Plot& plot, double x, double y, const Point& point) const {
     std::string hover = printable(settings_text(sweep_, point));
-    for (std::size_t i = 0; i < point.scores.size(); ++i)
+    for (std::size_t i = 0; i < point.scores.size(); ++i) {
       hover += fmt::format("\n{}: {}", sweep_.objectives[i].metric,
                            value_text(score(point, i), unit_of(sweep_, i)));
+    }
     const char* style = point.meets_expectations ? "fill c0" : "hollow c1";
     point.on_front ? plot.diamond(x, y, style, hover) : plot.dot(x, y, 3.5, style, hover);
   }
@@ -111,10 +114,12 @@ Document sweep_figures(const Sweep& sweep) {
   const SweepCharts charts(sweep);
   Document document;
   if (charts.empty()) return document;
-  for (std::size_t objective = 1; objective < sweep.objectives.size(); ++objective)
+  for (std::size_t objective = 1; objective < sweep.objectives.size(); ++objective) {
     document.emplace_back(charts.front(objective));
-  for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
+  }
+  for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
     document.emplace_back(charts.by_axis(axis, 0));
+  }
   return document;
 }
 

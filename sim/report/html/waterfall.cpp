@@ -4,6 +4,7 @@
 #include <map>
 
 #include "sim/analysis/sample_workflow.hpp"
+#include "sim/report/escape.hpp"
 #include "sim/report/html/chart.hpp"
 #include "sim/report/html/figures.hpp"
 #include "sim/report/wording.hpp"
@@ -43,7 +44,7 @@ const std::array<LegendItem, 8> meanings{{{"success", "fine", Shape::box},
 
 Bar attempt_bar(const TraceEvent& event, const std::string& subject) {
   const std::string ending =
-      event.cut ? std::string(name_of(*event.cut)) : result_text(event.result);
+      event.cut ? std::string(name_of(*event.cut)) : printable(result_text(event.result));
   const bool endless = event.cut == Cut::never_ends;
   return {client,
           event.start,
@@ -61,11 +62,12 @@ std::vector<Bar> bars_of(const Scenario& scenario, const std::vector<TraceEvent>
   std::map<std::pair<std::uint64_t, std::uint32_t>, bool> commits;  // whether each is a duplicate
   for (const TraceEvent& event : events) {
     if (event.call == nullptr || (event.made_by != nullptr && event.kind != Kind::effect &&
-                                  event.kind != Kind::service_ended))
+                                  event.kind != Kind::service_ended)) {
       continue;
+    }
     const std::size_t bars_before = bars.size();
-    const std::string subject =
-        fmt::format("{}, attempt {}", scenario.dependencies[event.call->to].name, event.attempt);
+    const std::string subject = fmt::format(
+        "{}, attempt {}", printable(scenario.dependencies[event.call->to].name), event.attempt);
     if (event.kind == Kind::effect) {
       commits[{event.call_id, event.attempt}] = event.duplicate.has_value();
     } else if (event.kind == Kind::attempt_ended) {
@@ -138,8 +140,9 @@ void draw(Plot& plot, const Bar& bar, Nanos origin, double middle, bool is_named
   const double right = std::max(plot.x(static_cast<double>(bar.end - origin)), left + 3);
   const double half = bar.style == std::string_view("wait") ? 2 : 8;
   plot.box(left, middle - half, right, middle + half, bar.style, bar.hover);
-  if (static_cast<double>(bar.label.size()) * 6.5 + 6 < right - left)
+  if (static_cast<double>(bar.label.size()) * 6.5 + 6 < right - left) {
     plot.text((left + right) / 2, middle + 4, bar.label, "inside middle");
+  }
   if (bar.mark == nullptr) return;
   plot.diamond(right, middle, bar.mark, bar.hover);
   if (is_named) {
@@ -181,9 +184,10 @@ Figure waterfall(const Summary& summary, const SampleWorkflow& sample, Nanos spa
         });
       });
   std::vector<std::string> remarks;
-  if (scenario.load)
+  if (scenario.load) {
     remarks.push_back(fmt::format("workflow {}, begun at {}", sample.events.front().workflow_id + 1,
                                   duration_text(sample.events.front().at)));
+  }
   if (summary.random) remarks.push_back(fmt::format("run {}", sample.run));
   if (sample.is_cut) remarks.emplace_back("only its start");
   std::string remark;
@@ -205,8 +209,9 @@ Document waterfall_figures(const std::vector<const Summary*>& results) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     // Policies share an axis, unless that would shrink one to a sliver.
     Nanos span = std::max(spans[i], millisecond);
-    for (const Nanos other : spans)
+    for (const Nanos other : spans) {
       span = other / 30 < spans[i] || spans[i] == 0 ? std::max(span, other) : span;
+    }
     if (!samples[i].events.empty()) document.emplace_back(waterfall(*results[i], samples[i], span));
   }
   return document;
