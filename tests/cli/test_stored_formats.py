@@ -22,7 +22,8 @@ class StoredFormats(CommandTest):
     def test_a_newer_format_is_refused(self):
         for name, command in [("baseline-1.json", ["test", "dead-service", "--baseline"]),
                               ("shard-1.json", ["merge"])]:
-            self.write("new.json", (STORED / name).read_text().replace('"format": 1', '"format": 2'))
+            text = (STORED / name).read_text()
+            self.write("new.json", text.replace('"format": 1', '"format": 2'))
             self.assertIn("upgrade retrysim", self.retrysim(*command, "new.json", code=2).stderr)
 
 
