@@ -25,14 +25,16 @@ std::string bars(const std::vector<double>& values, double top) {
 
 }  // namespace
 
-std::vector<double> series_values(const Series& series, Series::Line line, std::uint32_t runs) {
-  const double scale =
-      (line >= Series::queue ? 1.0 : second) / static_cast<double>(series.width()) / runs;
-  std::vector<double> values;
-  for (const Series::Bucket& bucket : series.buckets()) {
-    values.push_back(static_cast<double>(bucket[line]) * scale);
+SeriesLines::SeriesLines(const std::vector<const Summary*>& results,
+                         const std::vector<Series>& aligned, Series::Line line)
+    : rows(results.size()) {
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const double scale = (line >= Series::queue ? 1.0 : second) /
+                         static_cast<double>(aligned[i].width()) / results[i]->subject.runs;
+    for (const Series::Bucket& bucket : aligned[i].buckets()) {
+      top = std::max(top, rows[i].emplace_back(static_cast<double>(bucket[line]) * scale));
+    }
   }
-  return values;
 }
 
 std::vector<Series> aligned_series(const std::vector<const Summary*>& results,
@@ -58,14 +60,7 @@ Listing sparklines(const std::vector<const Summary*>& results) {
                                     {Series::successes, "successes/s"},
                                     {Series::queue, "queue length"},
                                     {Series::open_breakers, "open breakers"}}) {
-    std::vector<std::vector<double>> rows;
-    double top = 0;
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      for (const double value :
-           rows.emplace_back(series_values(aligned[i], line, results[i]->subject.runs))) {
-        top = std::max(top, value);
-      }
-    }
+    const auto [rows, top] = SeriesLines(results, aligned, line);
     if (top == 0) continue;
     chart.lines.push_back({fmt::format("{}, 0 to {}", title, number_text(top)), Tone::quiet});
     for (std::size_t i = 0; i < results.size(); ++i) {

@@ -7,8 +7,15 @@
 
 namespace retrysim {
 
-/// The mean of the runs in each bucket: a rate per second for counts, and a level for the rest.
-std::vector<double> series_values(const Series& series, Series::Line line, std::uint32_t runs);
+/// One line for each policy. A value is the mean of the runs in a bucket: a rate per second for
+/// counts, and a level for the rest.
+struct SeriesLines {
+  SeriesLines(const std::vector<const Summary*>& results, const std::vector<Series>& aligned,
+              Series::Line line);
+
+  std::vector<std::vector<double>> rows;
+  double top = 0;
+};
 
 /// The results' series at one width and length, so that they can share axes.
 std::vector<Series> aligned_series(const std::vector<const Summary*>& results,

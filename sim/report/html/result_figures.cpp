@@ -48,14 +48,7 @@ std::vector<Span> shaded_spans(Scenario scenario, Nanos end) {
 std::optional<Figure> time_chart(const Results& results, const std::vector<Series>& aligned,
                                  Series::Line line, const std::string& title,
                                  const std::string& label) {
-  std::vector<std::vector<double>> rows;
-  double top = 0;
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    for (const double value :
-         rows.emplace_back(series_values(aligned[i], line, results[i]->subject.runs))) {
-      top = std::max(top, value);
-    }
-  }
+  const auto [rows, top] = SeriesLines(results, aligned, line);
   if (top == 0 && line != Series::successes) return std::nullopt;
   const auto width = static_cast<double>(aligned[0].width());
   const double end = width * static_cast<double>(rows[0].size());
