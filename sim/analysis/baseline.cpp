@@ -72,25 +72,27 @@ bool is_real(const Recorded& before, std::uint32_t runs_before, const Recorded& 
              std::sqrt(total);
 }
 
-bool has_moved(const Metric& metric, Recorded before, std::uint32_t runs_before, Recorded after,
-               std::uint32_t runs_after, const Gate& gate) {
+enum class Movement : std::uint8_t { none, doubtful, real };
+
+Movement movement_of(const Metric& metric, Recorded before, std::uint32_t runs_before,
+                     Recorded after, std::uint32_t runs_after, const Gate& gate) {
   if (metric.kind == Metric::Kind::total) {
     for (const auto& [figure, runs] : {std::pair{&before, runs_before}, {&after, runs_after}}) {
       figure->value /= runs;
       if (figure->error) figure->error = *figure->error / runs;
     }
   }
-  if (before.value == after.value) return false;
-  if ((!before.error && !after.error) || std::isinf(before.value) || std::isinf(after.value)) {
-    return true;
-  }
-  if (before.value == 0 &&
-      (metric.key == "duplicate_effects" || metric.key == "suppressed_effects")) {
-    return true;
+  if (before.value == after.value) return Movement::none;
+  const bool is_first = before.value == 0 &&
+                        (metric.key == "duplicate_effects" || metric.key == "suppressed_effects");
+  if (is_first || (!before.error && !after.error) || std::isinf(before.value) ||
+      std::isinf(after.value)) {
+    return Movement::real;
   }
   const double scale = metric.unit == Unit::fraction ? 1 - before.value : before.value;
-  return std::abs(after.value - before.value) > gate.tolerance * scale &&
-         is_real(before, runs_before, after, runs_after, gate);
+  if (std::abs(after.value - before.value) <= gate.tolerance * scale) return Movement::none;
+  return is_real(before, runs_before, after, runs_after, gate) ? Movement::real
+                                                               : Movement::doubtful;
 }
 
 }  // namespace
@@ -141,15 +143,16 @@ std::vector<Change> changes_since(const BaselineCase& before, const Summary& sum
                                    [&](const Recorded& item) { return item.metric == now.metric; });
     const std::size_t index = summary.index_of(now.metric);
     const Metric& metric = (*summary.metrics)[index];
-    if (then == before.metrics.end() ||
-        !has_moved(metric, *then, before.runs, now, summary.subject.runs, gate)) {
-      continue;
-    }
+    if (then == before.metrics.end()) continue;
+    const Movement movement =
+        movement_of(metric, *then, before.runs, now, summary.subject.runs, gate);
+    if (movement == Movement::none) continue;
     const double growth = metric.kind == Metric::Kind::total
                               ? static_cast<double>(summary.subject.runs) / before.runs
                               : 1;
     changes.push_back({index, then->value, now.value,
-                       (now.value > then->value * growth) == (metric.worse == Worse::higher)});
+                       (now.value > then->value * growth) == (metric.worse == Worse::higher),
+                       movement == Movement::real});
   }
   return changes;
 }

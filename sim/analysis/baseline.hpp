@@ -10,6 +10,8 @@
 namespace retrysim {
 
 constexpr std::uint32_t baseline_format = 1;
+/// With fewer, no change in a random result could be told from chance.
+constexpr std::uint32_t min_baseline_runs = 5;
 
 struct Recorded {
   std::string metric;
@@ -36,12 +38,13 @@ struct Baseline {
 
 BaselineCase record(const Summary& summary);
 
-/// A metric that has really moved since the baseline.
+/// A metric that has moved since the baseline.
 struct Change {
   std::size_t metric = 0;
   double before = 0;
   double after = 0;
   bool is_worse = false;
+  bool is_real = true;  // if not, chance could explain it
 };
 
 struct Gate {

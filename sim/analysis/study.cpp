@@ -11,7 +11,7 @@ bool Case::is_random() const {
 
 std::uint32_t default_runs(const Scenario& scenario) {
   const double calls = expected_calls(scenario);
-  if (!scenario.load) return calls <= 1000 ? 200 : 100;
+  if (!scenario.load) return calls <= 100 ? 1000 : 100;
   for (const std::uint32_t runs : {100U, 50U, 20U, 10U}) {
     if (calls * runs <= 1e6) return runs;
   }

@@ -13,14 +13,16 @@ std::optional<double> score_of(const std::vector<Summary>& results, const Object
   double sum = 0;
   double count = 0;
   for (const Summary& summary : results) {
-    const Estimate& estimate = summary[objective.metric];
-    // A recovery time from only the runs that recovered would flatter.
-    if (estimate.is_never ||
+    const std::size_t index = summary.index_of(objective.metric);
+    const Estimate& estimate = summary.estimates[index];
+    if (!(*summary.metrics)[index].applies) continue;
+    // Leaving out a scenario with no successes, or the runs that never recovered, would flatter.
+    if (!estimate.value ||
         (objective.metric == "recovery_ms" && summary.value("collapsed_runs") > 0)) {
       return std::nullopt;
     }
     sum += estimate.value.value_or(0);
-    count += estimate.value ? 1 : 0;
+    ++count;
   }
   return count > 0 ? std::optional(sum / count) : std::nullopt;
 }

@@ -34,7 +34,7 @@ struct Point {
   std::vector<Case> cases;
   std::vector<Summary> results{};
   bool meets_expectations = false;
-  /// For each objective, its mean over the scenarios that have it; none if one says "never".
+  /// For each objective, its mean over the scenarios that have it; none if it is null in one.
   std::vector<std::optional<double>> scores{};
   bool on_front = false;
 };

@@ -16,6 +16,8 @@ struct Verdict {
   std::vector<Check> checks;
   Since since = Since::no_baseline;
   std::vector<Change> changes;
+  /// Worse since a change of policy, but not beyond chance. They fail nothing.
+  std::vector<Change> doubts;
 
   /// Results from another scenario can vouch for nothing, so any change in them fails.
   [[nodiscard]] bool fails(const Change& change) const {

@@ -129,11 +129,12 @@ std::optional<double> Arguments::number(const std::string& flag, double min, dou
 
 std::vector<std::string> Arguments::words_without(const std::vector<std::string>& unwanted) const {
   std::vector<std::string> kept = words;
-  for (auto place = places.rbegin(); place != places.rend(); ++place) {
-    const auto first = kept.begin() + static_cast<std::ptrdiff_t>(place->first);
-    if (std::count(unwanted.begin(), unwanted.end(), place->flag) != 0) {
-      kept.erase(first, first + static_cast<std::ptrdiff_t>(place->count));
-    }
+  std::size_t removed = 0;
+  for (const Place& place : places) {
+    if (std::count(unwanted.begin(), unwanted.end(), place.flag) == 0) continue;
+    const auto first = kept.begin() + static_cast<std::ptrdiff_t>(place.first - removed);
+    kept.erase(first, first + static_cast<std::ptrdiff_t>(place.count));
+    removed += place.count;
   }
   return kept;
 }

@@ -80,7 +80,7 @@ std::vector<Flag> simulation_flags(const std::vector<Flag>& more) {
 
 Flag runs_flag() {
   return {"runs", "N",
-          "The number of runs (default: 1 if nothing is random, otherwise 5 to 200 by size)."};
+          "The number of runs (default: 1 if nothing is random, otherwise 5 to 1000 by size)."};
 }
 
 std::vector<std::string> result_formats() { return {"text", "json", "csv", "markdown", "html"}; }

@@ -63,9 +63,12 @@ std::vector<Case> selected_cases(Job& job, const Baseline* baseline) {
       if (!is_selected(job.arguments, subject.scenario->name, subject.policy->name)) continue;
       if (const BaselineCase* before = baseline != nullptr ? baseline->find(subject) : nullptr) {
         if (!sampling.seed && !study.seed) subject.seed = before->seed;
-        if (!sampling.runs && !study.runs && subject.is_random()) {
+        if (!sampling.runs && subject.is_random()) {
           subject.runs = std::max(subject.runs, before->runs);
         }
+      }
+      if (job.arguments.has("baseline") && !sampling.runs && subject.is_random()) {
+        subject.runs = std::max(subject.runs, min_baseline_runs);
       }
       cases.push_back(std::move(subject));
     }
@@ -85,9 +88,9 @@ void require_something_to_check(const std::vector<Case>& cases, bool has_baselin
       report += fmt::format(
           "{}: nothing is expected of {}; add \"expect\" to the scenario, or use --baseline\n",
           subject.arguments[0], subject.policy->name);
-    } else if (subject.expectations.empty() && subject.runs == 1 && subject.is_random()) {
+    } else if (has_baseline && subject.runs < min_baseline_runs && subject.is_random()) {
       report += fmt::format(
-          "{}: one random run cannot be compared with a baseline; use --runs 5 or more\n",
+          "{}: so few random runs cannot be compared with a baseline; use --runs 5 or more\n",
           subject.arguments[0]);
     }
   }

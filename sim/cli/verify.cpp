@@ -58,6 +58,10 @@ ExitCode run(Job& job) {
   const Json scenario = verify_scenario(study);
   Case subject{.scenario = Loader::read_study(scenario).scenario,
                .policy = study.policies[0].policy};
+  if (!study.expectations.empty()) {
+    note(
+        R"(retrysim: the scenario's "expect" is for its own faults, and is not checked here; use --expect)");
+  }
   subject.expectations = expectations_of(job.arguments, *subject.scenario);
   const auto path = job.arguments.text("counterexample");
   if (path) job.check_output(*path);

@@ -117,7 +117,7 @@ Format<std::vector<T>> list(Format<T> item, std::size_t min_size = 1,
 
 /// The name at index i stands for the value i.
 template <class T>
-Format<T> choice(std::vector<std::string> names) {
+Format<T> choice(const std::vector<std::string>& names) {
   return {choice_shape(names), [names](const Json& json, Reading& /*reading*/) {
             return static_cast<T>(std::find(names.begin(), names.end(), json.text) - names.begin());
           }};

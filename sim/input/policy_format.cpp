@@ -28,7 +28,8 @@ Format<LayerFile> make_layer_format() {
   const std::vector<std::string> attempts_key{"max_attempts"};
   Object<LayerFile> layer("a policy");
   described<LayerFile>(layer, &LayerFile::name, &LayerFile::description)
-      .key("extends", name(), discard, "A policy to copy, before this one's keys override it.")
+      .key("extends", resolved_elsewhere, discard,
+           "A policy to copy, before this one's keys override it.")
       .key("max_attempts", attempts, &LayerFile::max_attempts,
            "It counts tries, including the first.")
       .by_default("1")

@@ -196,10 +196,10 @@ Json Resolver::resolve_layer(const Json& policy, std::size_t depth) {
   if (Json* inner = own.find("wraps"); inner != nullptr && !inner->is_null()) {
     inner->assign(resolve_layer(*inner, depth + 1));
   }
-  if (!own["extends"].is_string()) return own;
+  if (!own["extends"].is_string() && !own["extends"].is_object()) return own;
 
   const std::size_t mistakes_before = mistakes_.size();
-  Json base = resolve_reference(own["extends"], depth);
+  Json base = resolve_layer(own["extends"], depth);
   if (mistakes_.size() != mistakes_before && base.items.empty()) {
     return base;  // overrides alone would only mislead
   }

@@ -77,6 +77,11 @@ Json verify_scenario(const Study& study) {
     throw InputError(study.reference +
                      R"(: verify needs one workflow, and a fixed duration for every "after")");
   }
+  if (!uses_policy_under_test(*study.scenario)) {
+    throw InputError(
+        study.reference +
+        R"(: every call has a fixed "policy", so the one to verify would never be used)");
+  }
   Json scenario = parse_json(*study.source, study.reference);
   scenario.set("name", study.scenario->name);
   for (const char* key : {"load", "until", "jitter", "peak_window"}) scenario.erase(key);

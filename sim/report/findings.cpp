@@ -18,6 +18,7 @@ class PolicyFindings {
   void add_all() {
     add_writes();
     add_endings();
+    add_ceilings();
     add_load();
     if (total("early_retries") > 0) {
       add(Tone::warning, "early_retries",
@@ -120,6 +121,18 @@ class PolicyFindings {
     }
   }
 
+  /// The calls that a stopped workflow never made are in no success rate.
+  void add_ceilings() {
+    const double on_cost = summary_.value("stops.workflow_cost");
+    const double stopped = on_cost + summary_.value("stops.workflow_time");
+    if (stopped == 0) return;
+    add(Tone::warning, on_cost > 0 ? "stops.workflow_cost" : "stops.workflow_time",
+        fmt::format(
+            "met a ceiling in {}, whose later calls were never made; {} of workflows succeeded",
+            share(stopped, "workflows", "workflow"),
+            percent_text(summary_.value("workflow_success_rate"))));
+  }
+
   void add_load() {
     const double collapsed = summary_.value("collapsed_runs");
     if (collapsed > 0) {
@@ -159,6 +172,14 @@ std::vector<std::string> policies_where(const std::vector<const Summary*>& resul
     if (test(*summary)) names.push_back(summary->subject.policy->name);
   }
   return names;
+}
+
+bool is_called_with_tokens(const Scenario& scenario, std::size_t dependency) {
+  bool found = false;
+  for_each_call(scenario, [&](const CallSpec& call) {
+    found = found || (call.to == dependency && call.tokens.input + call.tokens.output > 0);
+  });
+  return found;
 }
 
 /// Says how little a clean record proves.
@@ -213,6 +234,10 @@ std::vector<Note> findings(const std::vector<const Summary*>& results) {
 std::vector<Note> caveats(const std::vector<const Summary*>& results) {
   std::vector<Note> notes;
   const Scenario& scenario = *results[0]->subject.scenario;
+  if (!uses_policy_under_test(scenario)) {
+    notes.push_back({R"(Every call has a fixed "policy", so those under test were never used.)",
+                     Tone::warning});
+  }
   const CountLayout layout(scenario);
   for (std::size_t index = 0; index < scenario.dependencies.size(); ++index) {
     const DependencySpec& dependency = scenario.dependencies[index];
@@ -220,6 +245,13 @@ std::vector<Note> caveats(const std::vector<const Summary*>& results) {
                 dependency.name, notes);
     add_unfired(results, layout.first_outcome(index) + dependency.faults.size(),
                 dependency.script.size(), "Script step", dependency.name, notes);
+    const bool counts_tokens = dependency.price.of_tokens({1'000'000, 1'000'000}) > 0 ||
+                               (dependency.rate_limit && dependency.rate_limit->tokens);
+    if (counts_tokens && !is_called_with_tokens(scenario, index)) {
+      notes.push_back({fmt::format(R"({} prices or limits tokens, but no call to it has "tokens".)",
+                                   dependency.name),
+                       Tone::warning});
+    }
     if (dependency.idempotency || results[0]->value("intents") == 0) continue;
     const auto senders = policies_where(results, [&](const Summary& summary) {
       return summary.value("dependencies." + dependency.name + ".ignored_keys") > 0;

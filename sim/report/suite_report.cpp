@@ -54,6 +54,13 @@ void add_baseline_findings(CaseReport& report, const Verdict& verdict,
     }
     return;
   }
+  for (const Change& doubt : verdict.doubts) {
+    report.doubts.push_back(
+        fmt::format("{} may be worse: baseline {}, observed {}. Chance could explain that; record "
+                    "the baseline with more --runs to tell",
+                    (*summary.metrics)[doubt.metric].name(), figure_text(doubt.before),
+                    figure_text(doubt.after)));
+  }
   const char* cause = verdict.since == Since::policy ? "the policy changed, and "
                                                      : "neither scenario nor policy changed, but ";
   for (const Change& change : verdict.changes) {
@@ -135,7 +142,7 @@ Document suite_document(const std::vector<CaseReport>& reports,
                              {shortened(report.scenario, 40)},
                              {shortened(report.policy, 40)},
                              {std::to_string(report.checks)}});
-    if (!passed || !report.remarks.empty()) {
+    if (!passed || !report.remarks.empty() || !report.doubts.empty()) {
       details.emplace_back(Heading{(passed ? "" : "FAIL ") + title_of(report), 2});
     }
     for (std::size_t i = 0; i < report.problems.size(); ++i) {
@@ -147,6 +154,7 @@ Document suite_document(const std::vector<CaseReport>& reports,
                    problem.text,
                Tone::warning, command_follows ? "" : problem.command});
     }
+    for (const std::string& doubt : report.doubts) details.emplace_back(Note{doubt});
     for (const std::string& remark : report.remarks) details.emplace_back(Note{remark, Tone::good});
   }
   Document document{overview};

@@ -25,6 +25,7 @@ struct CaseReport {
   std::size_t checks = 0;
   std::vector<Problem> problems{};
   std::vector<std::string> remarks{};  // improvements, and changes that did no harm
+  std::vector<std::string> doubts{};
 };
 
 /// "at most 10000", "3", "between 1 and 2".

@@ -86,8 +86,9 @@ Document coverage(const Case& subject, const Verification& verification) {
           "the policy treats alike{}{}. Answers come at once, just in time{}. Jitter is at both "
           "ends.",
           joined(verification.statuses),
-          verification.tried_commits ? "; each with and without a commit, and a dropped response"
-                                     : "",
+          verification.tried_commits
+              ? "; each failure with and without a commit, and a dropped response"
+              : "",
           verification.tried_retry_after ? "; short and long Retry-After" : "",
           verification.tried_commits ? ", too late, and after the next attempt has begun" : "")},
       Note{"Not covered: times between those, other calls that share the client's breaker or "
@@ -120,6 +121,13 @@ Document verify_document(const Case& subject, const Verification& verification,
         Note{fmt::format("{} is {} in every sequence{}.", expectation.metric,
                          expectation_text(expectation), holds ? "" : " played so far"),
              holds ? Tone::good : Tone::warning});
+  }
+  const Nanos limit = worst_case(*subject.policy).time;
+  for (const Expectation& expectation : subject.expectations) {
+    if (expectation.metric != "elapsed_ms" || expectation.allows(to_milliseconds(limit))) continue;
+    document.emplace_back(Note{
+        R"(The settings alone do not guarantee that time, so it rests on the moments that were tried. A "cancel" deadline would guarantee it.)",
+        Tone::warning});
   }
   append(document, coverage(subject, verification));
   return document;

@@ -37,14 +37,19 @@ std::optional<RecoveryMeter> RecoveryMeter::for_scenario(const Scenario& scenari
   const bool goes_quiet =
       !scenario.load->phases.empty() && scenario.load->phases.back().rate.millionths == 0;
   if (disturbed.from == never || disturbed.until >= end || goes_quiet) return std::nullopt;
-  return RecoveryMeter(disturbed, end);
+  return RecoveryMeter(disturbed, end,
+                       scenario.load->form == Load::Form::closed ? scenario.load->clients : 0);
 }
 
-RecoveryMeter::RecoveryMeter(Span disturbed, Nanos end)
-    : disturbed_(disturbed), bin_width_((end - disturbed.until - 1) / 1000 + 1), after_(1000) {}
+RecoveryMeter::RecoveryMeter(Span disturbed, Nanos end, std::uint32_t looping_clients)
+    : disturbed_(disturbed),
+      bin_width_((end - disturbed.until - 1) / 1000 + 1),
+      looping_clients_(looping_clients),
+      after_(1000) {}
 
 void RecoveryMeter::reset() {
   before_ = {};
+  stuck_ = 0;
   slowest_before_ = 0;
   std::fill(after_.begin(), after_.end(), Bin{});
 }
@@ -56,6 +61,7 @@ bool RecoveryMeter::is_prompt(Nanos latency) const {
 [[gnu::noinline]] void RecoveryMeter::add_call(Nanos started, Nanos latency, bool succeeded,
                                                bool finished) {
   if (started < disturbed_.until) {
+    stuck_ += finished ? 0 : 1;
     if (saturating_add(started, latency) >= disturbed_.from) return;
     ++before_.calls;
     before_.good += succeeded ? 1 : 0;
@@ -69,14 +75,18 @@ bool RecoveryMeter::is_prompt(Nanos latency) const {
 }
 
 Nanos RecoveryMeter::recovery_time() const {
+  if (looping_clients_ != 0 && stuck_ * 10 > looping_clients_) return never;
+  // Each client's first call comes with no thinking before it, so it would overstate the pace.
+  const std::int64_t paced = looping_clients_ != 0 ? before_.good - looping_clients_ : 0;
   const Bin normal = before_.good == 0 ? Bin{1, 1} : before_;
   Wide shortfall = 0;
   Wide worst = 0;
   std::size_t bins_to_recover = 0;
   std::size_t bins_with_calls = 0;
   for (std::size_t bin = 0; bin < after_.size(); ++bin) {
-    shortfall +=
-        Wide{9} * normal.good * after_[bin].calls - Wide{10} * normal.calls * after_[bin].good;
+    const auto [calls, good] = after_[bin];
+    shortfall += paced > 0 ? Wide{9} * paced * bin_width_ - Wide{10} * disturbed_.from * good
+                           : Wide{9} * normal.good * calls - Wide{10} * normal.calls * good;
     if (after_[bin].calls != 0) bins_with_calls = bin + 1;
     if (shortfall > worst) {
       worst = shortfall;

@@ -37,11 +37,14 @@ class RecoveryMeter {
     std::int64_t good = 0;
   };
 
-  RecoveryMeter(Span disturbed, Nanos end);
+  RecoveryMeter(Span disturbed, Nanos end, std::uint32_t looping_clients);
   [[nodiscard]] bool is_prompt(Nanos latency) const;
 
   Span disturbed_;
   Nanos bin_width_;
+  /// In a closed loop, a client that is stuck makes no calls that could count against it.
+  std::uint32_t looping_clients_;
+  std::int64_t stuck_ = 0;
   Bin before_;
   Nanos slowest_before_ = 0;
   std::vector<Bin> after_;  // by the time at which calls began

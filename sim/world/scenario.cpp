@@ -69,6 +69,16 @@ void for_each_call(const Scenario& scenario, const std::function<void(const Call
   }
 }
 
+bool uses_policy_under_test(const Scenario& scenario) {
+  bool found = false;
+  const auto look = [&](const CallSpec& call) { found = found || !call.policy; };
+  for (const Workflow& workflow : scenario.workflows) for_each_call(workflow.calls, look);
+  for (const DependencySpec& dependency : scenario.dependencies) {
+    if (!dependency.policy) for_each_call(dependency.calls, look);
+  }
+  return found;
+}
+
 bool has_writes(const Scenario& scenario) {
   bool found = false;
   for_each_call(scenario, [&](const CallSpec& call) { found = found || call.write; });

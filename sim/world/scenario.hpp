@@ -168,6 +168,8 @@ void for_each_call(const std::vector<CallSpec>& calls,
 /// Visits the calls of every workflow and every dependency.
 void for_each_call(const Scenario& scenario, const std::function<void(const CallSpec&)>& visit);
 
+/// False if every call has a fixed policy.
+bool uses_policy_under_test(const Scenario& scenario);
 bool has_writes(const Scenario& scenario);
 /// Whether runs can differ, under any policy or under `policy`.
 bool is_random(const Scenario& scenario, bool jitter_pinned);

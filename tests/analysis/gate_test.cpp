@@ -105,6 +105,18 @@ TEST_CASE("scripted results compare exactly, random ones within a tolerance") {
              has_text("elapsed_ms"));
 }
 
+TEST_CASE("a regression that only a few runs show is caught at the default number of runs") {
+  const std::string hangs =
+      with_api(R"({"latency": "10ms", "faults": [{"fault": "hang", "probability": 0.04}]})");
+  CHECK_THAT(regressions({simulate(hangs, R"({"timeout": "1h"})")},
+                         baseline_of({simulate(hangs, R"({"timeout": "1s"})")})),
+             has_text("elapsed_ms"));
+  const std::string errors = with_api(R"({"faults": [{"status": 503, "probability": 0.05}]})");
+  CHECK_THAT(regressions({simulate(errors, "{}")},
+                         baseline_of({simulate(errors, R"({"max_attempts": 3})")})),
+             has_text("success_rate"));
+}
+
 TEST_CASE("a first duplicate fails, however rare and whatever the tolerance") {
   const std::string scenario = with_api(
       R"({"idempotency": true, "faults": [{"fault": "drop_response", "probability": 0.002}]})",

@@ -10,6 +10,7 @@ namespace {
 
 /// The share of 500 seeds whose interval holds each metric's true value.
 std::map<std::string, double> coverage(Case subject, const std::map<std::string, double>& truths) {
+  subject.runs = std::min(subject.runs, 200U);
   std::vector<Case> cases;
   for (subject.seed = 1; subject.seed <= 500; ++subject.seed) cases.push_back(subject);
   std::map<std::string, double> covered;

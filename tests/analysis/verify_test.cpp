@@ -92,6 +92,54 @@ TEST_CASE("verify finds how far each kind of deadline can be overrun") {
         (longest == 5 * second));
 }
 
+TEST_CASE("verify finds keys that expire in a wait, a slow error or a shortened Retry-After") {
+  const std::string keys = GENERATE(
+      as<std::string>(),
+      R"("max_attempts": 2, "timeout": "1s", "deadline": "10s", "backoff": {"base": "10s", "jitter": "full"})",
+      R"("max_attempts": 3)",
+      R"("max_attempts": 2, "timeout": "1s", "retry_after": {"mode": "replace", "jitter": {"scale": [0.5, 0.9]}})");
+  CAPTURE(keys);
+  CHECK(violation_length(question(R"({"idempotency_key": "per_call", )" + keys + "}",
+                                  {"duplicate_effects=0"},
+                                  with_api(R"({"idempotency": {"ttl": "5s"}})", one_write))) <= 2);
+}
+
+TEST_CASE("verify finds a late commit that swallows the next call's write") {
+  const std::string calls =
+      R"([{"to": "api", "write": true, "payload": "x"}, {"to": "api", "write": true, "payload": "x", "after": "20s"}])";
+  CHECK(violation_length(question(R"({"timeout": "1s", "idempotency_key": "by_payload"})",
+                                  {"suppressed_effects=0"},
+                                  with_api(R"({"idempotency": {"ttl": "5s"}})", calls))) == 1);
+}
+
+TEST_CASE("verify tries a failure just before a hedge, and a slow one with a Retry-After") {
+  const auto longest = [](const std::string& policy) {
+    return verify(question(policy, {"unfinished=0"})).longest_time;
+  };
+  CHECK(
+      longest(
+          R"({"max_attempts": 2, "timeout": "2s", "backoff": {"base": "1s"}, "hedge": {"after": "1500ms"}})") ==
+      (1500 + 1000 + 2000) * millisecond);
+  CHECK(
+      longest(
+          R"({"max_attempts": 2, "timeout": "3s", "deadline": {"limit": "5s", "mode": "before_wait"}, "retry_after": {"mode": "at_least", "max": "4s", "above_max": "give_up"}})") ==
+      8 * second - 1);
+}
+
+TEST_CASE("no sampled run takes longer than the worst that verify finds") {
+  const std::string chaos = with_api(
+      R"({"idempotency": true, "latency": {"uniform": [0, "1200ms"]}, "faults": [{"fault": "hang", "probability": 0.3},
+      {"status": 429, "retry_after": "700ms", "probability": 0.3}, {"status": 429, "retry_after": "1900ms", "probability": 0.3}, {"status": 503}]})",
+      one_write);
+  for (std::uint64_t seed = 1; seed <= 200; ++seed) {
+    const std::string policy = Generator(seed).policy(1, 3);
+    CAPTURE(seed, policy);
+    const Nanos found = verify(question(policy, {"attempts<=3"})).longest_time;
+    CHECK(simulate(chaos, policy)["elapsed_ms"].highest.value.value_or(1e300) <=
+          (found == never ? 1e300 : to_milliseconds(found)));
+  }
+}
+
 TEST_CASE("verify tries slow errors when timeouts are not retried") {
   CHECK(verify(question(R"({"max_attempts": 3, "timeout": "2s", "retry_on": [503]})",
                         {"unfinished=0"}))

@@ -69,9 +69,9 @@ class Outputs(CommandTest):
 
     def test_a_baseline_survives_a_full_disk_and_a_kill(self):
         words = ["test", "retry-storm", "--baseline", "b.json", "--update"]
-        self.retrysim(*words, "--runs", 2, "-p", "no-retry")
+        self.retrysim(*words, "--runs", 5, "-p", "no-retry")
         recorded = self.read("b.json")
-        self.retrysim(*words, "--runs", 2, code=3, preexec_fn=limit(resource.RLIMIT_FSIZE, 100))
+        self.retrysim(*words, "--runs", 5, code=3, preexec_fn=limit(resource.RLIMIT_FSIZE, 100))
         self.assertEqual(self.interrupt([*words, "--runs", "999999"], signal.SIGKILL), -9)
         self.assertEqual(self.read("b.json"), recorded)
 

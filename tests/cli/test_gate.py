@@ -110,6 +110,14 @@ class Baselines(CommandTest):
         self.gate("--update", "--seed", 77)
         self.assertEqual(json.loads(self.gate("--format", "json"))["results"][0]["seed"], 77)
 
+    def test_a_random_case_gets_enough_runs_to_compare(self):
+        self.write("s/down.json", {**DOWN, "runs": 1, "expect": {"successes": 0}})
+        self.write("policy.json", {"max_attempts": 3, "backoff": {"base": "1s", "jitter": "full"}})
+        self.gate("--update", "--runs", 2, code=2)
+        self.gate("--update")
+        self.assertIn("attempts got worse", self.gate("--set", "policy.max_attempts=4", code=1))
+        self.assertIn("may be worse", self.gate("--set", "policy.backoff.base=1200ms"))
+
     def test_update_does_not_replace_a_file_that_is_no_baseline(self):
         self.retrysim("test", "s", "--baseline", "policy.json", "--update", code=2)
         self.assertEqual(json.loads(self.read("policy.json")), {"max_attempts": 3})
@@ -138,6 +146,12 @@ class Verify(CommandTest):
         self.retrysim("verify", "p.json")
         text = self.retrysim("verify", "p.json", "--scenario", "equal-purchases", code=1).stdout
         self.assertIn("suppressed_effects can be 1", text)
+
+    def test_a_policy_that_is_never_used_is_not_verified(self):
+        self.write("s.json", {"dependencies": {"api": {}},
+                              "calls": [{"to": "api", "policy": "recommended"}]})
+        self.retrysim("verify", "blind-retry", "--scenario", "s.json", code=2)
+        self.assertIn("never used", self.retrysim("compare", "s.json", "-p", "no-retry").stdout)
 
     def test_a_bad_bound_is_refused(self):
         for bound in ("elapsed_ms", "attempts<3", "atempts=1", "latency_p99_ms<=1", "cost<=1"):

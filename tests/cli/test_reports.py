@@ -54,6 +54,16 @@ class Reports(CommandTest):
         self.assertIn("Fault 1 of db never fired", text)
         self.assertIn("ignored the keys of recommended", text)
 
+    def test_it_says_when_tokens_are_missing_or_a_ceiling_ends_a_workflow(self):
+        self.write("s.json", {
+            "dependencies": {"llm": {}}, "calls": [{"to": "llm", "repeat": 10}],
+            "rate_card": {"revision": "r", "rates": {"llm": {"per_request": 1,
+                                                             "input_per_million": 3}}},
+            "ceiling": {"cost": 1}})
+        text = " ".join(self.retrysim("compare", "s.json", "-p", "no-retry").stdout.split())
+        self.assertIn('no call to it has "tokens"', text)
+        self.assertIn("0% of workflows succeeded", text)
+
     def test_policies_with_one_name_are_told_apart(self):
         for folder in ("old", "new"):
             self.write(f"{folder}/policy.json", {"timeout": "1s"})

@@ -70,6 +70,12 @@ class Sweep(CommandTest):
             self.assertLessEqual(chosen["metrics"][objective],
                                  1.01 * min(r["metrics"][objective] for r in grid if r["passed"]))
 
+    def test_failing_every_call_does_not_win_on_latency(self):
+        self.write("slow.json", {"dependencies": {"a": {"latency": "5s"}}, "calls": [{"to": "a"}]})
+        results = self.sweep("slow.json", "s.json", "-p", "p.json", "--vary",
+                             "policy.timeout=1s,9s", "--minimize", "success_latency_mean_ms")
+        self.assertEqual([r["front"] for r in results["results"]], [False, False, True, True])
+
     def test_no_file_is_written_when_no_policy_qualifies(self):
         self.sweep("s.json", "-p", "p.json", "--vary", "policy.max_attempts=1,2",
                    "--best", "best.json", code=1)

@@ -117,6 +117,7 @@ TEST_CASE("extends merges objects, and replaces lists, jitters and mechanisms of
         R"({"failures": 9, "open_for": "30s"})");
   CHECK(merged(R"("breaker": {"failure_rate": 1, "window": 2, "open_for": "1s"})", "breaker") ==
         R"({"failure_rate": 1, "window": 2, "open_for": "1s"})");
+  CHECK(policy_from(R"({"extends": {"timeout": "1s"}})")->layers[0].timeout == second);
   CHECK(merged(R"("breaker": null)", "breaker") == "null");
 }
 

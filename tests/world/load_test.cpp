@@ -127,6 +127,17 @@ TEST_CASE("the peak is found even where a burst straddles a whole second") {
             .value("peak_attempts_per_second") == 100);
 }
 
+TEST_CASE("a closed loop has not recovered while its clients are stuck") {
+  const std::string scenario =
+      under(R"({"clients": 50, "think": "100ms", "for": "60s"})",
+            R"({"latency": "10ms", "faults": [{"fault": "hang", "from": "5s", "until": "6s"}]})",
+            R"(, "until": "60s")");
+  CHECK(simulate(scenario, "{}").value("collapsed_runs") == 1);
+  // All hang at 5.06 s, and are back 20.1 s later.
+  CHECK(simulate(scenario, R"({"timeout": "20s"})").value("recovery_ms") ==
+        Approx(19'160).margin(110));
+}
+
 TEST_CASE("recovery waits for a backlog to drain, and for a breaker to close") {
   // A 10 s stall leaves 500 requests, which drain at 100 - 50 a second.
   const std::string load = R"({"rate": "50/s", "for": "60s", "arrivals": "even"})";

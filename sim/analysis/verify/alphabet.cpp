@@ -94,12 +94,20 @@ Alphabet::Alphabet(const Scenario& scenario, const std::vector<const Policy*>& p
     }
   }
   for (const DependencySpec& dependency : scenario.dependencies) {
-    retry_afters_.push_back(dependency.idempotency ? dependency.idempotency->ttl : never);
+    if (!dependency.idempotency || dependency.idempotency->ttl == never) continue;
+    // The longer one outlasts the key even after jitter has shortened it.
+    const Nanos ttl = dependency.idempotency->ttl;
+    retry_afters_.insert(retry_afters_.end(), {ttl, saturate(Wide{ttl} * 1000)});
+    slow_failure_times_.push_back(ttl);
   }
+  for_each_call(scenario, [&](const CallSpec& call) {
+    if (!call.after.is_zero()) pauses_.push_back(call.after.quantile(0.5));
+  });
+  keep_distinct(pauses_, never);
 }
 
 Alphabet::Moments Alphabet::moments_at(const ChoicePoint& point) const {
-  Moments moments{.for_success = {}, .retry_afters = retry_afters_};
+  Moments moments{.for_success = {}, .for_failure = slow_failure_times_, .times_left = {}};
   Nanos cut = never;
   Nanos longest_wait = 0;
   for (const auto& [layer, call_age, attempt_age, tries] : point.waiting_layers()) {
@@ -107,12 +115,16 @@ Alphabet::Moments Alphabet::moments_at(const ChoicePoint& point) const {
     if (layer->deadline.cuts_at() != never) cut = std::min(cut, layer->deadline.limit - call_age);
     for (const Nanos timer :
          {layer->hedge_after, layer->breaker ? layer->breaker->slow_after : never}) {
-      if (timer != never) {
-        moments.for_failure.push_back(saturating_add(timer, just_after) - attempt_age);
-      }
-      if (timer != never) moments.for_success.push_back(moments.for_failure.back());
+      if (timer == never) continue;
+      moments.for_success.push_back(saturating_add(timer, just_after) - attempt_age);
+      moments.for_failure.insert(moments.for_failure.end(),
+                                 {timer - attempt_age, moments.for_success.back()});
     }
     if (tries >= layer->max_attempts) continue;
+    if (layer->retry_budget && layer->retry_budget->window != never) {
+      moments.for_failure.push_back(layer->retry_budget->window - 1 -
+                                    call_age);  // while the call still earns retries
+    }
     const WaitRange wait = wait_ranges(layer->backoff, tries).back();
     longest_wait = std::max(longest_wait, wait.longest);
     if (layer->deadline.limit == never) continue;
@@ -121,7 +133,9 @@ Alphabet::Moments Alphabet::moments_at(const ChoicePoint& point) const {
                                     call_age);
     }
     if (layer->retry_after.mode != RetryAfter::Mode::ignore) {
-      moments.retry_afters.push_back(last_age_for_retry(*layer, 0) - call_age);
+      moments.times_left.push_back(last_age_for_retry(*layer, 0) - call_age);
+      moments.for_failure.push_back(
+          std::max<Nanos>(last_age_for_retry(*layer, layer->retry_after.max), -1) - call_age);
     }
   }
   moments.for_failure.push_back(cut);
@@ -132,10 +146,14 @@ Alphabet::Moments Alphabet::moments_at(const ChoicePoint& point) const {
     moments.for_success.insert(
         moments.for_success.end(),
         {too_late, saturating_add(too_late, longest_wait), saturating_add(horizon_, horizon_)});
+    // Just before and just after the next call begins.
+    for (const Nanos pause : pauses_) {
+      moments.for_success.insert(moments.for_success.end(),
+                                 {saturating_add(cut, pause), saturating_add(too_late, pause)});
+    }
   }
   keep_distinct(moments.for_failure, std::min(cut, never - 1));
   keep_distinct(moments.for_success, never - 1);
-  keep_distinct(moments.retry_afters, never);
   return moments;
 }
 
@@ -153,12 +171,17 @@ std::vector<const Outcome*> Alphabet::outcomes_at(const ChoicePoint& point) {
     if (latency > 0) outcomes.push_back(intern(success, Fault::none, true, latency));
   }
   for (const Nanos latency : moments.for_failure) {
+    std::vector<Nanos> retry_afters = retry_afters_;
+    for (const Nanos left : moments.times_left) {
+      retry_afters.push_back(std::max<Nanos>(left, -1) - latency);
+    }
+    keep_distinct(retry_afters, never);
     for (const bool commits : commit_choices) {
       outcomes.push_back(intern(success, Fault::reset, commits, latency));
       for (std::size_t status = 0; status < classes_.size(); ++status) {
         outcomes.push_back(intern(status, Fault::none, commits, latency));
         if (!classes_[status].retry_after_matters) continue;
-        for (const Nanos retry_after : moments.retry_afters) {
+        for (const Nanos retry_after : retry_afters) {
           outcomes.push_back(intern(status, Fault::none, commits, latency, retry_after));
         }
       }

@@ -35,8 +35,8 @@ class Alphabet {
   };
   struct Moments {
     std::vector<Nanos> for_success;
-    std::vector<Nanos> for_failure{0};
-    std::vector<Nanos> retry_afters;
+    std::vector<Nanos> for_failure;
+    std::vector<Nanos> times_left;  // for a failure and its Retry-After, before each deadline
   };
 
   [[nodiscard]] Moments moments_at(const ChoicePoint& point) const;
@@ -46,6 +46,8 @@ class Alphabet {
 
   std::vector<StatusClass> classes_;
   std::vector<Nanos> retry_afters_;
+  std::vector<Nanos> slow_failure_times_{0};
+  std::vector<Nanos> pauses_;
   bool commits_matter_;
   Nanos horizon_;
   std::map<std::tuple<std::size_t, Fault, bool, Nanos, Nanos>, Outcome> outcomes_;

@@ -25,10 +25,13 @@ class Replayer final : OutcomeSource, JitterSource {
     return world_.last_counts();
   }
 
-  [[nodiscard]] bool ran_out() const { return next_outcome_ > outcomes.size(); }
+  /// Nothing if the outcomes did not run out.
+  [[nodiscard]] std::optional<std::size_t> draws_before_frontier() const {
+    return ran_out() ? std::optional(jitter.size()) : std::nullopt;
+  }
 
   std::vector<const Outcome*> outcomes;
-  std::vector<bool> jitter;  // true for the high end
+  std::vector<double> jitter;
   bool repeat_last = false;  // in place of the successes
   /// Called at the first request that has no outcome.
   std::function<void(const ChoicePoint&)> at_frontier;
@@ -47,9 +50,12 @@ class Replayer final : OutcomeSource, JitterSource {
                                                                  : &canned::success;
   }
 
+  [[nodiscard]] bool ran_out() const { return next_outcome_ > outcomes.size(); }
+
   double draw() override {
-    if (next_draw_ == jitter.size() && !ran_out()) jitter.push_back(false);
-    return next_draw_ < jitter.size() && jitter[next_draw_++] ? 1 : 0;
+    if (next_draw_ == jitter.size() && !ran_out()) jitter.push_back(0);
+    if (next_draw_ == jitter.size()) return 0;
+    return jitter[next_draw_++];
   }
 
   World world_;

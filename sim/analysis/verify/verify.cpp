@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "sim/analysis/bounds.hpp"
 #include "sim/analysis/verify/alphabet.hpp"
@@ -20,7 +21,7 @@ constexpr std::int64_t endless_attempts = 10'000;
 struct Node {
   std::uint32_t parent = 0;  // in the level before
   const Outcome* outcome = nullptr;
-  std::vector<bool> jitter{};  // all draws so far
+  std::vector<double> jitter{};  // all draws so far
   Nanos now = 0;
   double sequences = 1;  // the starts that were merged into it
 };
@@ -64,7 +65,8 @@ class Search {
     in_level_.clear();
     for (std::uint32_t index = 0;
          index < levels_[depth - 1].size() && result_.verdict == Conclusion::holds; ++index) {
-      if (result_.played >= options_.max_played || depth > VerifyOptions::max_depth) {
+      if (result_.played >= options_.max_played || outcomes_played_ / 20 >= options_.max_played ||
+          depth > VerifyOptions::max_depth) {
         result_.verdict = Conclusion::cut_short;
         return;
       }
@@ -95,22 +97,41 @@ class Search {
     replayer_.outcomes.emplace_back();
     for (const Outcome* outcome : choices) {
       replayer_.outcomes.back() = outcome;
-      replayer_.jitter = node.jitter;
-      do {
-        play();
-        if (result_.verdict != Conclusion::holds) return;
-        if (!replayer_.ran_out()) result_.covered += node.sequences;
-      } while (next_jitter(node.jitter.size()));
+      try_draws(node.jitter, node.sequences);
     }
   }
 
-  /// Counts in binary through the draws that came after the first `fixed`.
-  bool next_jitter(std::size_t fixed) {
-    std::vector<bool>& jitter = replayer_.jitter;
-    while (jitter.size() > fixed && jitter.back()) jitter.pop_back();
-    if (jitter.size() == fixed) return false;
-    jitter.back() = true;
-    return true;
+  /// Plays with these draws and low ones after them, and then raises each of those in turn.
+  /// Returns the number of draws made before another request, or nothing if none followed.
+  std::optional<std::size_t> try_draws(const std::vector<double>& given, double sequences) {
+    if (result_.verdict != Conclusion::holds) return std::nullopt;
+    replayer_.jitter = given;
+    play();
+    const auto shape = replayer_.draws_before_frontier();
+    if (!shape) result_.covered += sequences;
+    for (std::vector<double> draws = replayer_.jitter; draws.size() > given.size();
+         draws.pop_back()) {
+      draws.back() = 1;
+      const bool deadline_intervenes =
+          try_draws(draws, sequences) != shape && shape == draws.size();
+      if (deadline_intervenes && raise_to_longest_that_fits(draws)) try_draws(draws, sequences);
+    }
+    return shape;
+  }
+
+  /// When the longest wait runs into a deadline, the longest that does not is an end too.
+  bool raise_to_longest_that_fits(std::vector<double>& draws) {
+    const auto at_frontier = std::exchange(replayer_.at_frontier, {});
+    double fits = 0;
+    for (unsigned halvings = 1; halvings <= 10; ++halvings) {
+      draws.back() = fits + 1.0 / (1U << halvings);
+      replayer_.jitter = draws;
+      replayer_.play();
+      if (replayer_.draws_before_frontier() == draws.size()) fits = draws.back();
+    }
+    replayer_.at_frontier = at_frontier;
+    draws.back() = fits;
+    return fits > 0;
   }
 
   /// Of two starts with the same future, the later one gives the longer call.
@@ -147,6 +168,7 @@ class Search {
   void play() {
     const std::vector<Wide>& counts = replayer_.play();
     ++result_.played;
+    outcomes_played_ += replayer_.outcomes.size();
     result_.depth = std::max(result_.depth, replayer_.outcomes.size());
     result_.most_requests = std::max(result_.most_requests,
                                      static_cast<std::uint64_t>(count_of(counts, Count::attempts)));
@@ -160,7 +182,7 @@ class Search {
     for (std::size_t i = 0; i < replayer.outcomes.size(); ++i) {
       result_.counterexample.steps.push_back({replayer.dependencies[i], *replayer.outcomes[i]});
     }
-    result_.counterexample.jitter = {replayer.jitter.begin(), replayer.jitter.end()};
+    result_.counterexample.jitter = replayer.jitter;
   }
 
   /// Tries each failure for ever, with a clock that stops later and later.
@@ -198,6 +220,7 @@ class Search {
   /// The earliest and the latest node of each state in the last level.
   std::unordered_map<std::uint64_t, std::pair<std::size_t, std::size_t>> in_level_;
   std::unordered_map<std::uint64_t, Nanos> latest_;
+  std::uint64_t outcomes_played_ = 0;  // long sequences count for more against the limit
   Verification result_;
 };
 

@@ -28,8 +28,8 @@ th,td{padding:.3rem .55rem;text-align:left;vertical-align:top;white-space:nowrap
 th{color:var(--quiet)}.number{text-align:right}td small{display:block;color:var(--quiet);font-weight:400;font-size:11px;white-space:normal;overflow-wrap:normal}
 .figures{display:grid;gap:1.2rem 2rem;margin:1rem 0;grid-template-columns:repeat(auto-fill,minmax(min(100%,22rem),1fr))}
 figure{margin:0;break-inside:avoid}figcaption{font-weight:600}figcaption small{margin-left:.6rem;font-weight:400;color:var(--quiet)}
-figure>svg{display:block;width:100%;height:auto}text{font-size:12.5px;fill:var(--ink);pointer-events:none}
-.tick{fill:var(--quiet);font-size:12px}.middle{text-anchor:middle}.end{text-anchor:end}.flag{fill:var(--bad);stroke:var(--paper);stroke-width:3;paint-order:stroke;font-weight:600;font-size:11px}.inside{fill:#000;font-size:11px}
+figure>svg{display:block;width:100%;height:auto}text{font-size:13px;fill:var(--ink);pointer-events:none}
+.tick{fill:var(--quiet);font-size:12.5px}.middle{text-anchor:middle}.end{text-anchor:end}.flag{fill:var(--bad);stroke:var(--paper);stroke-width:3;paint-order:stroke;font-weight:600;font-size:12.5px}.inside{fill:#000;font-size:12.5px}
 .grid{stroke:var(--rule)}.shade{fill:var(--quiet);opacity:.16}.probe{fill:var(--ink);opacity:0}.probe:hover{opacity:.12}
 .line{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}.fill{fill:currentColor;stroke:var(--paper)}
 .hollow{fill:var(--paper);stroke:currentColor;stroke-width:1.5}

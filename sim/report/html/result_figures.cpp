@@ -158,7 +158,7 @@ Figure endings_chart(const Results& results) {
   });
   const auto rows = static_cast<double>(results.size());
   Plot plot({.label = "Share of calls (%)", .high = 100}, {.label = "", .high = rows},
-            52 + 34 * rows, 112);
+            52 + 34 * rows, 130);
   std::vector<LegendItem> items;
   for (const auto& ending : endings) {
     items.push_back({ending.second,

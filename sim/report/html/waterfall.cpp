@@ -140,7 +140,7 @@ void draw(Plot& plot, const Bar& bar, Nanos origin, double middle, bool is_named
   const double right = std::max(plot.x(static_cast<double>(bar.end - origin)), left + 3);
   const double half = bar.style == std::string_view("wait") ? 2 : 8;
   plot.box(left, middle - half, right, middle + half, bar.style, bar.hover);
-  if (static_cast<double>(bar.label.size()) * 6.5 + 6 < right - left) {
+  if (static_cast<double>(bar.label.size()) * 7.2 + 6 < right - left) {
     plot.text((left + right) / 2, middle + 4, bar.label, "inside middle");
   }
   if (bar.mark == nullptr) return;
@@ -158,7 +158,7 @@ Figure waterfall(const Summary& summary, const SampleWorkflow& sample, Nanos spa
   const auto rows = stack(bars, span / 150);
   const auto total = static_cast<double>(rows[client] + rows[breaker] + rows[server]);
   Plot plot(time_scale("Time from its start", static_cast<double>(span) * 1.03),
-            {.label = "", .high = total}, 52 + row_height * total);
+            {.label = "", .high = total}, 52 + row_height * total, 64);
   const auto top_of = [&](Lane lane) {
     return total - static_cast<double>((lane > client ? rows[client] : 0) +
                                        (lane > breaker ? rows[breaker] : 0));
