@@ -21,8 +21,9 @@ struct Call {
   bool write = false;
   bool priced = false;  // the fields below `payload` are only kept if so
   std::uint64_t payload = 0;
-  Money price = 0;    // of one served request
-  Money spent = 0;    // as far as the client can tell: a request with no answer may be billed
+  /// What the call will have cost after one more request, as far as the client can tell: a request
+  /// with no answer may be billed in full.
+  Money cost_with_next = 0;
   Money ceiling = 0;  // what its workflow had left when it began
 };
 

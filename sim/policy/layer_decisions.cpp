@@ -86,9 +86,8 @@ inline std::optional<Stop> Layer::check_resources(LayerCall& state, const Result
 
 std::optional<Stop> Layer::check_cost(const Call& call) const {
   if (!call.priced) return std::nullopt;
-  const Money with_next = saturating_add(call.spent, call.price);
-  if (with_next > max_cost_) return Stop::max_cost;
-  return with_next > call.ceiling ? std::optional(Stop::workflow_cost) : std::nullopt;
+  if (call.cost_with_next > max_cost_) return Stop::max_cost;
+  return call.cost_with_next > call.ceiling ? std::optional(Stop::workflow_cost) : std::nullopt;
 }
 
 inline double Layer::draw_jitter(Call& call) {

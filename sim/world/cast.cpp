@@ -64,6 +64,7 @@ const Step* Cast::compile(const std::vector<CallSpec>& calls, const Program* pro
     step.payload = hash_or_zero(call.payload);
     step.key = call.write ? hash_or_zero(call.key) : no_key;
     step.token_price = step.dependency->spec().price.of_tokens(call.tokens);
+    step.price = saturating_add(step.dependency->spec().price.per_request, step.token_price);
     if (program != nullptr) step.accounts = stage_.layout.offsets(*program->workflow, &call);
     for (const FailureCase& item : call.on_failure) {
       step.fallbacks.push_back(compile(item.calls, program, made_by));

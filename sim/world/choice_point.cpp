@@ -23,7 +23,7 @@ class StateHasher {
     if (flow.state == Flow::State::pausing) digest.add_timer(*static_cast<const Pause*>(flow.work));
     if (flow.state != Flow::State::calling) return digest.bits();
     if (scope_.early_retries) digest.add_future(flow.retry_not_before);
-    if (flow.priced) digest.add(flow.spent, flow.ceiling);
+    if (flow.priced) digest.add(flow.cost_with_next, flow.ceiling);
     if (!scope_.single_call) digest.add(flow.draws.bits(), flow.other_draws, flow.requests);
     add_layer(digest, *static_cast<const LayerCall*>(flow.work),
               flow.step->policy->layers.size() - 1);

@@ -48,7 +48,7 @@ void Request::cancel(Cut why) { step->dependency->abandon(*this, why); }
     if (flow.priced) {
       request.bill = flow.shared->bills.open(
           index_, flow.step->accounts, flow.serving != nullptr ? flow.serving->bill : Bills::none);
-      flow.spent = saturating_add(flow.spent, flow.price);
+      flow.cost_with_next = saturating_add(flow.cost_with_next, flow.step->price);
     }
     if (stage_.observed()) publish_attempt(TraceEvent::Kind::attempt_began, request, {});
   }
@@ -100,7 +100,7 @@ void Dependency::deliver(Request& request) {
     flow.may_have_committed = flow.may_have_committed || leaves_write_in_doubt(request);
     if (flow.priced) {
       if (result.ending != Ending::reset) {
-        flow.spent -= flow.price - request.shared->bills.amount(request.bill);
+        flow.cost_with_next -= flow.step->price - request.shared->bills.amount(request.bill);
       }
       if (result.ok()) request.shared->bills.mark_useful(request.bill);
     }

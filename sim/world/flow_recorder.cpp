@@ -113,7 +113,9 @@ void record_call_ended(Stage& stage, const Flow& flow, const Result& result,
   if (stage.recovery) {
     stage.recovery->add_call(flow.call_started, latency, succeeded, !is_unfinished(cut));
   }
-  if (flow.priced) flow.shared->spent = saturating_add(flow.shared->spent, flow.spent);
+  if (flow.priced) {
+    flow.shared->spent = saturating_add(flow.shared->spent, flow.cost_with_next - flow.step->price);
+  }
   stage.retries_since_a_call_ended = 0;
 }
 

@@ -111,8 +111,7 @@ void FlowRunner::begin_call(Flow& flow) {
   flow.intent = step.intent != 0 ? combine(intent_scope(flow), step.intent) : place_in_scope(flow);
   flow.payload = step.payload_for(flow.intent);
   if (!flow.priced) return;
-  flow.price = saturating_add(step.dependency->spec().price.per_request, step.token_price);
-  flow.spent = 0;
+  flow.cost_with_next = step.price;
   flow.ceiling = step.is_own() ? step.program->workflow->ceiling.cost : no_cost_limit;
   if (flow.ceiling != no_cost_limit) {
     flow.ceiling -= std::max(flow.shared->spent, saturate(flow.shared->bills.total()));

@@ -40,6 +40,7 @@ struct Step {
   std::uint64_t payload = 0;
   IdempotencyKey key = no_key;
   Money token_price = 0;
+  Money price = 0;                     // of one served request
   std::vector<const Step*> fallbacks;  // the first step for each case of `on_failure`
   std::vector<std::size_t> accounts;
 
@@ -74,13 +75,15 @@ struct Flow final : Call, Caller {
   const Step* step = nullptr;
   Shared* shared = nullptr;
   Flow* parent = nullptr;      // the flow whose failed call led to this one
-  Flow* fallback = nullptr;    // the reverse, while `falling_back`
   Request* serving = nullptr;  // the request that this flow, or its parent, works for
   RandomKey list_draws;
   Nanos list_started = 0;
   Nanos call_started = 0;
   Nanos retry_not_before = 0;
-  const Outcome* enforced = nullptr;  // what a retry before then gets
+  union {
+    const Outcome* enforced = nullptr;  // while calling: what a retry before then gets
+    Flow* fallback;                     // while falling back
+  };
   std::uint64_t intent = 0;
   std::uint32_t call_id = 0;
   std::uint32_t repeats_done = 0;

@@ -106,8 +106,9 @@ void Question::survey_policies(const Case& subject) {
   scope.horizon = saturating_add(worst.time, second);
   const LayerSettings& outermost = (call.policy ? *call.policy : *subject.policy).layers[0];
   if (outermost.deadline.limit == never &&
-      (outermost.timeout == never || outermost.max_attempts > 1))
+      (outermost.timeout == never || outermost.max_attempts > 1)) {
     return;
+  }
   earliest_is_enough = std::all_of(bounds_.begin(), bounds_.end(), [&](const Bound& bound) {
     const std::string& key = bound.metric.key;
     if (bound.expectation.min > 0 || !bound.metric.section.empty() ||
