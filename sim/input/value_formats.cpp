@@ -21,7 +21,7 @@ Shape fixed_shape(unsigned types, std::string expected, std::string schema) {
 
 /// `parse` returns nothing for a value that it does not accept.
 template <class T, class Parse>
-Format<T> scalar(const Shape& shape, T harmless, Parse parse) {
+Format<T> scalar(const Shape& shape, const T& harmless, Parse parse) {
   return {shape, [=](const Json& json, Reading& reading) {
             const std::optional<T> value = parse(json);
             if (!value) shape.reject(json, reading);

@@ -12,7 +12,7 @@ OutcomePicker::OutcomePicker(Stage& stage, std::size_t dependency)
       index_(dependency),
       first_outcome_(stage.layout.first_outcome(dependency)),
       faults_(spec_.faults.begin(), spec_.faults.end()) {
-  if (spec_.rate_limit) limiter_.emplace(*spec_.rate_limit);
+  if (const auto& limit = spec_.rate_limit) limiter_.emplace(*limit);
   std::uint64_t met = 0;
   for (const ScriptStep& step : spec_.script) script_ends_.push_back(met += step.repeat);
 }
