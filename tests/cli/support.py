@@ -13,6 +13,8 @@ ENVIRONMENT = {
     **{k: v for k, v in os.environ.items() if k not in ("GITHUB_ACTIONS", "NO_COLOR")},
     "PATH": os.path.dirname(BINARY) + os.pathsep + os.environ["PATH"],
 }
+measures_memory = unittest.skipIf("-fsanitize" in os.environ.get("CXXFLAGS", ""),
+                                  "sanitizers hold on to memory, and reserve terabytes")
 
 
 class CommandTest(unittest.TestCase):

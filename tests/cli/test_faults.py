@@ -9,9 +9,7 @@ import subprocess
 import time
 import unittest
 
-from support import BINARY, ROOT, CommandTest
-
-SANITIZED = "-fsanitize" in os.environ.get("CXXFLAGS", "")
+from support import BINARY, ROOT, CommandTest, measures_memory
 
 
 def limit(which, size):
@@ -115,7 +113,7 @@ class Outputs(CommandTest):
         self.assertEqual((self.folder / "real").stat().st_mode & 0o777, 0o600)
 
 
-@unittest.skipIf(SANITIZED, "sanitizers need more address space than the cap")
+@measures_memory
 class LimitsUnderOneGigabyte(CommandTest):
     def refusal(self, scenario, code):
         self.write("s.json", scenario)

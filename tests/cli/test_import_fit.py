@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 from import_support import ImportTest, attempt, lines
-from support import BINARY
+from support import BINARY, measures_memory
 
 INCIDENT = {
     "dependencies": {"api": {
@@ -135,6 +135,7 @@ class Fit(ImportTest):
         self.assertIn('100% of the retries to "api" failed, but here 25% would',
                       self.imported("log.jsonl", "--fit")[1])
 
+    @measures_memory
     def test_a_million_lines_take_no_more_memory_than_a_few(self):
         line = ('{"workflow_id":%d,"dependency":"api","attempt":1,"status_code":%d,'
                 '"latency_ms":%d,"error_type":null,"start_ms":%d}\n')

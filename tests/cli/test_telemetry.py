@@ -6,7 +6,7 @@ import os
 import subprocess
 import unittest
 
-from support import BINARY, CommandTest
+from support import BINARY, CommandTest, measures_memory
 
 EPOCH = 1_735_689_600 * 10**9
 FLAGS = ("--log", "--otlp", "--otlp-metrics")
@@ -195,6 +195,7 @@ class Telemetry(CommandTest):
         self.assertEqual(process.returncode, 0)
         return usage.ru_maxrss
 
+    @measures_memory
     def test_memory_does_not_grow_with_the_length_of_the_output(self):
         # The longer run has 450,000 more calls, and writes a gigabyte more.
         self.assertLess(self.peak_kilobytes(500), self.peak_kilobytes(50) + 8000)
