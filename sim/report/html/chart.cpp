@@ -148,9 +148,14 @@ std::string Plot::svg(const std::string& title) const {
   const double bottom = y(y_.low);
   std::string axes;
   for (const double tick : ticks_of(x_)) {
-    axes += fmt::format(
-        R"(<path class="grid" d="M{0:.1f} {1}V{2:.1f}"/><text class="tick middle" x="{0:.1f}" y="{3:.1f}">{4}</text>)",
-        x(tick), top_margin, bottom, bottom + 16, tick_text(x_, tick));
+    const std::string label = tick_text(x_, tick);
+    const double label_x = std::min(
+        x(tick),
+        chart_width - 4.2 * static_cast<double>(display_width(label)));  // kept in the picture
+    axes +=
+        fmt::format(R"(<path class="grid" d="M{:.1f} {}V{:.1f}"/>)", x(tick), top_margin, bottom);
+    axes += fmt::format(R"(<text class="tick middle" x="{:.1f}" y="{:.1f}">{}</text>)", label_x,
+                        bottom + 16, label);
   }
   axes += fmt::format(R"(<text class="middle" x="{:.1f}" y="{:.1f}">{}</text>)",
                       (x(x_.low) + x(x_.high)) / 2, height_ - 6, escape_markup(x_.label));

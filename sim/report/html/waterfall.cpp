@@ -140,7 +140,7 @@ void draw(Plot& plot, const Bar& bar, Nanos origin, double middle, bool is_named
   const double right = std::max(plot.x(static_cast<double>(bar.end - origin)), left + 3);
   const double half = bar.style == std::string_view("wait") ? 2 : 8;
   plot.box(left, middle - half, right, middle + half, bar.style, bar.hover);
-  if (static_cast<double>(bar.label.size()) * 7.2 + 6 < right - left) {
+  if (!bar.label.empty() && static_cast<double>(bar.label.size()) * 7.2 + 6 < right - left) {
     plot.text((left + right) / 2, middle + 4, bar.label, "inside middle");
   }
   if (bar.mark == nullptr) return;
