@@ -49,10 +49,6 @@ std::string digest(const std::string& source, bool is_policy) {
   return fmt::format("{:012x}", hash_text(canonical_json(json)) >> 16U);
 }
 
-double rounded(double value, int digits) {
-  return std::stod(fmt::format("{:.{}g}", value, digits));
-}
-
 bool is_real(const Recorded& before, std::uint32_t runs_before, const Recorded& after,
              std::uint32_t runs_after, const Gate& gate) {
   const auto variance = [](const Recorded& figure) {
@@ -135,10 +131,10 @@ BaselineCase record(const Summary& summary) {
   return result;
 }
 
-std::vector<Change> changes_since(const BaselineCase& before, const Summary& summary,
-                                  const Gate& gate) {
+std::vector<Change> changes_since(const BaselineCase& before, const BaselineCase& after,
+                                  const Summary& summary, const Gate& gate) {
   std::vector<Change> changes;
-  for (const Recorded& now : record(summary).metrics) {
+  for (const Recorded& now : after.metrics) {
     const auto then = std::find_if(before.metrics.begin(), before.metrics.end(),
                                    [&](const Recorded& item) { return item.metric == now.metric; });
     const std::size_t index = summary.index_of(now.metric);

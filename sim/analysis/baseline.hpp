@@ -55,7 +55,8 @@ struct Gate {
   std::size_t comparisons = 1;
 };
 
-std::vector<Change> changes_since(const BaselineCase& before, const Summary& summary,
-                                  const Gate& gate);
+/// `after` is the record of `summary`.
+std::vector<Change> changes_since(const BaselineCase& before, const BaselineCase& after,
+                                  const Summary& summary, const Gate& gate);
 
 }  // namespace retrysim

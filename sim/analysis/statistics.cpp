@@ -1,5 +1,7 @@
 #include "sim/analysis/statistics.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
@@ -40,6 +42,10 @@ Interval proportion_interval(double proportion, double error, double t) {
   const double centre = (proportion + weight / 2) / (1 + weight);
   const double half_width = std::sqrt(t * t * error * error + weight * weight / 4) / (1 + weight);
   return {std::max(0.0, centre - half_width), std::min(1.0, centre + half_width)};
+}
+
+double rounded(double value, int digits) {
+  return std::stod(fmt::format("{:.{}g}", value, digits));
 }
 
 double unseen_event_bound(std::uint32_t runs) {

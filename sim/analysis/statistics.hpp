@@ -27,6 +27,9 @@ Interval score_interval(double mean, double error, double t);
 /// Wilson's interval, for as many independent trials as would give this standard error.
 Interval proportion_interval(double proportion, double error, double t);
 
+/// To this many significant digits.
+double rounded(double value, int digits);
+
 /// After no event in `runs` runs: the 95% upper bound on the chance that a run has one.
 double unseen_event_bound(std::uint32_t runs);
 

@@ -41,7 +41,7 @@ SuiteVerdict judge(const std::vector<Summary>& summaries, const Baseline* baseli
     verdict.since = Verdict::Since::nothing;
     if (now.policy_digest != before->policy_digest) verdict.since = Verdict::Since::policy;
     if (now.scenario_digest != before->scenario_digest) verdict.since = Verdict::Since::scenario;
-    for (const Change& change : changes_since(*before, *verdict.summary, gate)) {
+    for (const Change& change : changes_since(*before, now, *verdict.summary, gate)) {
       if (change.is_real) verdict.changes.push_back(change);
       if (!change.is_real && change.is_worse && verdict.since == Verdict::Since::policy) {
         verdict.doubts.push_back(change);

@@ -31,7 +31,6 @@ struct SuiteVerdict {
   std::vector<BaselineCase> stale;  // in the baseline, but not in the suite
 
   [[nodiscard]] std::size_t failures() const;
-  [[nodiscard]] std::size_t passes() const { return cases.size() + stale.size() - failures(); }
 };
 
 /// `summaries` must outlive the result. `baseline` may be null.

@@ -134,10 +134,10 @@ void state_size(const std::vector<Point>& points, const char* remark) {
       calls += subject.runs * expected_calls(*subject.scenario);
     }
   }
-  note(fmt::format(
-      "retrysim: {} in {}: {} and about {}{}", counted(static_cast<double>(points.size()), "point"),
-      counted(static_cast<double>(points[0].cases.size()), "scenario"), counted(runs, "run"),
-      counted(std::stod(fmt::format("{:.2g}", calls)), "call"), remark));
+  note(fmt::format("retrysim: {} in {}: {} and about {}{}",
+                   counted(static_cast<double>(points.size()), "point"),
+                   counted(static_cast<double>(points[0].cases.size()), "scenario"),
+                   counted(runs, "run"), counted(rounded(calls, 2), "call"), remark));
 }
 
 void find_breaking_points(Job& job, const Space& space, Sweep& sweep, const CaseRunner& run) {

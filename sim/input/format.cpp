@@ -20,10 +20,6 @@ std::string describe(const Json& json) {
   return compact_json(json).substr(0, 40);
 }
 
-Json strings(const std::vector<std::string>& names) {
-  return Json::array({names.begin(), names.end()});
-}
-
 bool has_any(const Json& json, const std::vector<std::string>& keys) {
   return std::any_of(keys.begin(), keys.end(),
                      [&](const std::string& key) { return json.has(key); });
@@ -66,15 +62,15 @@ Json object_schema(const ObjectRules& rules, bool partial) {
     }
     properties.set(field.name, std::move(property));
     if (field.required) required.items.emplace_back(field.name);
-    if (!field.needs.empty()) needs.set(field.name, strings(field.needs));
+    if (!field.needs.empty()) needs.set(field.name, Json::from_strings(field.needs));
     for (const std::string& other : field.excludes) {
-      conditions.items.push_back(
-          Json::object({{"not", Json::object({{"required", strings({field.name, other})}})}}));
+      conditions.items.push_back(Json::object(
+          {{"not", Json::object({{"required", Json::from_strings({field.name, other})}})}}));
     }
   }
   Json one_of = Json::array();
   for (const std::string& name : rules.at_least_one_of) {
-    one_of.items.push_back(Json::object({{"required", strings({name})}}));
+    one_of.items.push_back(Json::object({{"required", Json::from_strings({name})}}));
   }
 
   Json schema = Json::object({{"type", "object"},
@@ -164,7 +160,7 @@ Shape map_shape(const Shape& value) {
 Shape choice_shape(const std::vector<std::string>& names) {
   return {type_bit(Json::Type::string),
           quoted_list(names),
-          [=](bool /*partial*/) { return Json::object({{"enum", strings(names)}}); },
+          [=](bool /*partial*/) { return Json::object({{"enum", Json::from_strings(names)}}); },
           {},
           names};
 }

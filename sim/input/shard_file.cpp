@@ -57,10 +57,6 @@ std::string checksum(const Shard& shard) {
   return fmt::format("{:016x}", sum);
 }
 
-Json strings(const std::vector<std::string>& texts) {
-  return Json::array({texts.begin(), texts.end()});
-}
-
 class NumberReader {
  public:
   explicit NumberReader(std::string_view text) : text_(text) {}
@@ -98,15 +94,17 @@ std::string shard_text(const Shard& shard) {
   Json files = Json::object();
   for (const auto& [path, text] : shard.input.files) files.set(path, text);
   Json folders = Json::object();
-  for (const auto& [path, names] : shard.input.folders) folders.set(path, strings(names));
+  for (const auto& [path, names] : shard.input.folders) {
+    folders.set(path, Json::from_strings(names));
+  }
   Json json = Json::object({{"format", Json::from_integer(shard_format)},
                             {"version", shard.version},
                             {"shard", Json::from_integer(shard.index)},
                             {"of", Json::from_integer(shard.count)},
-                            {"command", strings(shard.words)},
+                            {"command", Json::from_strings(shard.words)},
                             {"files", files},
                             {"folders", folders}});
-  json.set("tallies", strings(shard.tallies));
+  json.set("tallies", Json::from_strings(shard.tallies));
   json.set("checksum", checksum(shard));
   return pretty_json(json);
 }

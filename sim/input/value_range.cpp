@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "sim/analysis/statistics.hpp"
 #include "sim/engine/errors.hpp"
 #include "sim/engine/portable_math.hpp"
 #include "sim/input/quantities.hpp"
@@ -88,7 +89,7 @@ std::vector<std::string> ValueRange::values(bool whole, std::optional<std::size_
     for (int digits = 2; digits < 16 && (digits == 2 || std::abs(value - at(step)) >
                                                             (at(step) - at(step - 1)) / 10);
          ++digits) {
-      value = std::stod(fmt::format("{:.{}g}", at(step), digits));
+      value = rounded(at(step), digits);
     }
     const std::string text = text_of(step == steps ? high_ : whole ? std::round(value) : value);
     if (text != texts.back()) texts.push_back(text);

@@ -30,6 +30,10 @@ Json Json::from_bool(bool value) {
   return json;
 }
 
+Json Json::from_strings(const std::vector<std::string>& texts) {
+  return array({texts.begin(), texts.end()});
+}
+
 Json Json::array(std::vector<Json> items) {
   Json json;
   json.type = Type::array;

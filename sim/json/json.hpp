@@ -53,6 +53,7 @@ struct Json {
   /// Exact, even above 2^53.
   static Json from_integer(std::uint64_t value);
   static Json from_bool(bool value);
+  static Json from_strings(const std::vector<std::string>& texts);
   static Json array(std::vector<Json> items = {});
   static Json object(std::initializer_list<std::pair<std::string_view, Json>> members = {});
 

@@ -23,9 +23,7 @@ constexpr std::array main_columns{Column{"success", "success_rate"}, Column{"att
                                   Column{"duplicates", "duplicate_effects"}};
 
 /// Two digits are enough for an error.
-std::string rough_text(double value, Unit unit) {
-  return value_text(std::stod(fmt::format("{:.2g}", value)), unit);
-}
+std::string rough_text(double value, Unit unit) { return value_text(rounded(value, 2), unit); }
 
 /// The most important first.
 std::vector<Column> extra_columns(const Results& results) {

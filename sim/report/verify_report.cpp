@@ -148,7 +148,7 @@ Json verify_json(const Case& subject, const Verification& verification, const Su
                                  ? Json::from_number(verification.covered)
                                  : Json()},
        {"depth", Json::from_integer(verification.depth)},
-       {"statuses", Json::array({verification.statuses.begin(), verification.statuses.end()})},
+       {"statuses", Json::from_strings(verification.statuses)},
        {"worst",
         Json::object(
             {{"attempts",
